@@ -52,6 +52,7 @@ class Optimizing(Settings):
     weight_decay: float = Field(0.01, ge=0)
     warmup: float = Field(0.05, ge=0, le=1)
     decay: float = Field(0.4, ge=0, le=1)
+    growth: float = Field(0.8, ge=0, le=1)
     clip: float = Field(1.0, gt=0)
     max_bad_steps: int = Field(20, ge=1)
 
@@ -75,12 +76,14 @@ class Logging(Settings):
 class Hardware(Settings):
     precision: Literal["auto", "bf16", "fp16", "fp32"] = "auto"
     strategy: Literal["ddp", "fsdp"] = "ddp"
+    compile: Literal["auto"] | bool = "auto"
     micro_batch: int | None = Field(None, ge=MAX_POSITIONS)
 
 
 class Config(Settings):
     preset: str = "base"
     steps: int = Field(1000, ge=1)
+    minutes: float | None = Field(None, gt=0)
     seed: int = Field(0, ge=0, lt=2**63)
     model: Shape = Shape()
     batch: Batching = Batching()

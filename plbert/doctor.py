@@ -15,6 +15,7 @@ from plbert.text import espeak
 
 _REQUIRED = ("torch", "accelerate", "transformers", "datasets", "phonemizer", "pyarrow")
 _EXTRAS = {"onnxruntime": "onnx", "tensorboard": "tensorboard", "wandb": "wandb"}
+_EXTRAS |= {"pypinyin": "zh", "pyopenjtalk-plus": "ja", "distributed": "cluster"}
 
 
 def examine() -> dict[str, Any]:

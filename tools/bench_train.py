@@ -1,6 +1,8 @@
 """Times our training step beside the original recipe's, data loading and optimiser included, on one device.
 
-python tools/bench_train.py --data data/tr [--config base] [--phonemes 2048] [--rounds 5]
+python tools/bench_train.py --data data/tr [--config base] [--phonemes 4096] [--rounds 5] [--compile]
+
+Ours runs with all its layers, so both do the same work in the encoder.
 """
 
 import argparse
@@ -10,41 +12,62 @@ import resource
 import time
 from collections.abc import Callable
 from statistics import median
+from typing import NamedTuple
 
 import torch
 from baseline import ORIGINAL_CLASSES, Baseline
+from trial import fresh_stepper, synchronize
 
 from plbert.batches.sampler import WINDOW_STEPS, Sampler
 from plbert.config import Config, preset, validated
 from plbert.corpus.store import Corpus
-from plbert.model.initialize import initialize
-from plbert.model.pretraining import PLBert
-from plbert.training.devices import Devices, compute_dtype, default_device
-from plbert.training.stepper import Stepper
+from plbert.model.encoder import layer_flops
+from plbert.training.devices import compute_dtype, default_device
 
-RECIPES = ("plbert", "original, 84,827 classes", "original, our classes")
-_WARM_UP_STEPS = 4
+OURS, ORIGINAL, FEW_CLASSES, MATMUL = "plbert", "original, 84,827 classes", "original, our classes", "matmul"
 
 
-def make_step(recipe: str, data: str, config: Config) -> Callable[[], int]:
-    """A function that takes one step and returns its phonemes."""
-    corpus, devices = Corpus(data), Devices()
-    dtype = compute_dtype("auto", devices.device)
-    if recipe != RECIPES[0]:
-        classes = ORIGINAL_CLASSES if recipe == RECIPES[1] else len(corpus.maps.tokens)
-        return Baseline(corpus, config.model, config.batch.phonemes, classes, devices.device, dtype).step
-    model = PLBert.for_maps(config.model, corpus.maps)
-    initialize(model, config.seed)
-    stepper = Stepper(model.to(devices.device), config, devices, dtype, micro_batch=2 * config.batch.phonemes)
-    sampler, steps = Sampler(corpus.train, corpus.maps, config), itertools.count(1)
-    return lambda: stepper.step(step := next(steps), sampler.batch(step)).phonemes
+class Work(NamedTuple):
+    phonemes: float
+    flops: float = 0  # the encoder's own: no head, no optimiser, no padding
 
 
-def rate(work: Callable[[], int]) -> float:
-    started, amount = time.perf_counter(), work()
-    if torch.cuda.is_available():
-        torch.cuda.synchronize()
-    return amount / (time.perf_counter() - started)
+def make_step(recipe: str, data: str, config: Config) -> Callable[[], Work]:
+    corpus, device = Corpus(data), default_device()
+    dtype = compute_dtype("auto", device)
+    if recipe == MATMUL:
+        return _matmuls(device, dtype)
+    if recipe != OURS:
+        classes = ORIGINAL_CLASSES if recipe == ORIGINAL else len(corpus.maps.tokens)
+        baseline = Baseline(corpus, config.model, config.batch.phonemes, classes, device, dtype)
+        return lambda: Work(baseline.step())
+    stepper, sampler, steps = fresh_stepper(corpus, config), Sampler(corpus.train, corpus.maps, config), itertools.count(1)
+
+    def step() -> Work:
+        batch = sampler.batch(number := next(steps))
+        result = stepper.step(number, batch)
+        return Work(result.phonemes, result.phonemes * result.layers * layer_flops(config.model, batch.inputs.shape[1]))
+
+    return step
+
+
+def _matmuls(device: torch.device, dtype: torch.dtype) -> Callable[[], Work]:
+    size, count = (2048, 10) if device.type == "cpu" else (8192, 50)
+    left, right, product = torch.randn(3, size, size, device=device, dtype=dtype)
+
+    def multiply() -> Work:
+        for _ in range(count):
+            torch.mm(left, right, out=product)
+        return Work(0, count * 2 * size**3)
+
+    return multiply
+
+
+def rate(work: Callable[[], Work]) -> Work:
+    started, done = time.perf_counter(), work()
+    synchronize()
+    seconds = time.perf_counter() - started
+    return Work(done.phonemes / seconds, done.flops / seconds)
 
 
 def peak_memory(recipe: str, data: str, config: Config) -> int:
@@ -57,34 +80,42 @@ def peak_memory(recipe: str, data: str, config: Config) -> int:
     return 1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
 
 
+def spread(values: list[float], form: str) -> str:
+    return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True)
     parser.add_argument("--config", default="base")
-    parser.add_argument("--phonemes", type=int, default=2048)
+    parser.add_argument("--phonemes", type=int, default=4096)
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--compile", action="store_true")
     options = parser.parse_args()
     settings = {"batch.phonemes": options.phonemes, "batch.word_candidates": max(1024, options.phonemes // 4)}
+    settings |= {"optimizer.growth": 0, "hardware.compile": options.compile}
     config = validated(Config, preset(options.config) | settings, "The options")
 
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        ours, theirs = (pool.apply(peak_memory, (recipe, options.data, config)) for recipe in RECIPES[:2])
-    steps = {recipe: make_step(recipe, options.data, config) for recipe in RECIPES}
-    for recipe, step in steps.items():
-        for _ in range(_WARM_UP_STEPS if recipe == RECIPES[0] else 1):  # ours has several shapes
-            step()
+        ours, theirs = (pool.apply(peak_memory, (recipe, options.data, config)) for recipe in (OURS, ORIGINAL))
+    steps = {recipe: make_step(recipe, options.data, config) for recipe in (OURS, MATMUL, ORIGINAL, FEW_CLASSES)}
+    for step in steps.values():
+        step()
     # Taking turns lets a machine whose speed drifts slow all recipes alike.
     rounds = [{recipe: rate(step) for recipe, step in steps.items()} for _ in range(options.rounds)]
 
     print(f"{options.config}, {options.phonemes} phonemes a step, {compute_dtype('auto', default_device())}")
-    for recipe in RECIPES:
-        ratios = [rates[RECIPES[0]] / rates[recipe] for rates in rounds]
-        spread = f"; plbert is {median(ratios):.2f} × ({min(ratios):.2f} to {max(ratios):.2f})"
-        print(f"{recipe:<26}{median(r[recipe] for r in rounds):>9,.0f} phonemes/s{spread * (recipe != RECIPES[0])}")
+    for recipe in (OURS, ORIGINAL, FEW_CLASSES):
+        ratios = [rates[OURS].phonemes / rates[recipe].phonemes for rates in rounds]
+        faster = f"; plbert is faster by {spread(ratios, '.2f')}" * (recipe != OURS)
+        print(f"{recipe:<26}{median(rates[recipe].phonemes for rates in rounds):>9,.0f} phonemes/s{faster}")
+    shares, limit = [r[OURS].flops / r[MATMUL].flops for r in rounds], median(r[MATMUL].flops for r in rounds)
+    print(f"the encoder's FLOPs reach {spread(shares, '.0%')} of the matmul rate, {limit / 1e9:,.0f} GFLOP/s")
     print(f"peak memory: {ours / 1e6:,.0f} MB against {theirs / 1e6:,.0f} MB, {ours / theirs:.0%}")
     corpus = Corpus(options.data)
     batches = map(Sampler(corpus.train, corpus.maps, config).batch, range(1, 4 * WINDOW_STEPS + 1))
-    print(f"loader: {rate(lambda: sum(int((b.utterances > 0).sum()) for b in batches)) / 1e6:.1f}M phonemes/s")
+    loaded = rate(lambda: Work(sum(int((batch.utterances > 0).sum()) for batch in batches)))
+    print(f"loader: {loaded.phonemes / 1e6:.1f}M phonemes/s")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ class Utterances:
             word_count += len(classes[-1])
         self._ids, self._words = np.concatenate(ids), np.concatenate(words)
         self._classes = np.concatenate([*classes, [SEPARATOR]])  # NO_WORD indexes the last
-        joined = _join(np.concatenate(lengths), join_rate, random)
+        joined = np.concatenate([_join(of_run, join_rate, random) for of_run in lengths])
         self._starts = np.cumsum(joined + 1) - joined - 1
         self.sizes = joined + 2
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from plbert.corpus.store import Block, Split
 
 WINDOW_STEPS = 128
+_GROUP_BLOCKS = 32
 _EPOCH, _WINDOW, _STEP = range(3)
 
 
@@ -78,13 +79,15 @@ class Sampler:
         """The sentences that begin between two places on the line."""
         for epoch in range(start // self._total, (end - 1) // self._total + 1):
             order = self._random(_EPOCH, epoch).permutation(len(self._split.block_sizes))
-            sizes = self._split.block_sizes[order]
+            sizes = np.add.reduceat(self._split.block_sizes[order], np.arange(0, len(order), _GROUP_BLOCKS))
             begins = epoch * self._total + np.cumsum(sizes) - sizes
-            for place in np.flatnonzero((begins < end) & (begins + sizes > start)):
-                block = self._split.block(int(order[place]))
-                first, last = np.searchsorted(block.offsets[:-1], [start - begins[place], end - begins[place]])
-                if first < last:
-                    yield block, first, last
+            for group in np.flatnonzero((begins < end) & (begins + sizes > start)):
+                within = (np.array([start, end]) - begins[group]).clip(0, sizes[group])
+                for index in order[group * _GROUP_BLOCKS :][:_GROUP_BLOCKS].tolist():
+                    block = self._split.block(index)
+                    first, last = np.searchsorted(block.offsets[:-1], within * block.offsets[-1] // sizes[group])
+                    if first < last:
+                        yield block, first, last
 
     def _random(self, purpose: int, number: int) -> np.random.Generator:
         return np.random.default_rng([self._config.seed, purpose, number])

@@ -16,6 +16,7 @@ from plbert.cli import (
     evaluate,
     export,
     import_original,
+    languages,
     phonemize,
     predict,
     report,
@@ -47,6 +48,7 @@ for name, module in {
     "import": import_original,
     "demo": demo,
     "doctor": doctor,
+    "languages": languages,
 }.items():
     app.command(name)(module.command)
 

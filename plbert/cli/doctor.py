@@ -9,6 +9,6 @@ def command(as_json: Json = False) -> None:
 
     result = examine()
     lines = [f"{check['status']:<9}{check['name']}: {check['detail']}" for check in result["checks"]]
-    print_result(result, as_json, [*lines, f"Languages: {' '.join(result['languages']) or 'none'}"])
+    print_result(result, as_json, [*lines, "`plbert languages` lists the languages."])
     if not result["ok"]:
         raise Exit(1)

@@ -16,7 +16,8 @@ def command(
     config: Annotated[
         str | None, Option(metavar="NAME|FILE", help="tiny, small, base or a YAML file. Default: fits the hardware.")
     ] = None,
-    steps: Annotated[int | None, Option(metavar="N", help="The run's length.")] = None,
+    steps: Annotated[int | None, Option(metavar="N", help="The run's length. Default: suits the corpus.")] = None,
+    minutes: Annotated[float | None, Option(metavar="N", help="Or as many steps as fit into this time.")] = None,
     stop_at: Annotated[int | None, Option(metavar="N", help="Save and leave early; the schedule stays.")] = None,
     seed: Annotated[int | None, Option(metavar="N")] = None,
     init_from: Annotated[
@@ -39,6 +40,7 @@ def command(
         run,
         config,
         steps=steps,
+        minutes=minutes,
         stop_at=stop_at,
         seed=seed,
         init_from=init_from,

@@ -52,6 +52,11 @@ def export(
     source = read_pretrained(checkpoint.path if checkpoint else run or "")
     if source.folder.resolve().is_relative_to(out.resolve()):
         raise InputError(f"--out {out} holds the encoder that is being exported. Choose another folder.")
+    if (layers := source.encoder.shape.layers) < source.planned_layers:
+        warn(
+            f"at step {source.step:,} the run has grown to {layers} of its {source.planned_layers} layers, and so has "
+            "this export. Let `plbert train` finish for the whole model."
+        )
     state = read_json(source.folder / STATE) if (source.folder / STATE).is_file() else {}
     findings = None
     if tts_list:

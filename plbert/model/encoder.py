@@ -45,10 +45,16 @@ def layer(x: Tensor, blocked: Tensor, weights: LayerWeights, heads: int) -> Tens
     return _norm(F.linear(inner, *weights.ffn_out) + x, weights.ffn_norm)
 
 
+def layer_flops(shape: Shape, width: int) -> int:
+    """Of one repeat for one phoneme, forward and backward."""
+    return 6 * shape.hidden * (4 * shape.hidden + 2 * shape.ffn + 2 * width)
+
+
 class Encoder(nn.Module):
     def __init__(self, shape: Shape, symbols: int) -> None:
         super().__init__()
         self.shape = shape
+        self.training_layer = layer  # or its compiled form
         self.symbols = nn.Embedding(symbols, shape.embedding)
         self.positions = nn.Embedding(MAX_POSITIONS, shape.embedding)
         self.segments = nn.Embedding(2, shape.embedding)
@@ -75,9 +81,13 @@ class Encoder(nn.Module):
             torch.finfo(dtype).min / 2
         )
         weights = self._layer_weights(dtype, ids.device)
+        repeat = self.training_layer if torch.is_grad_enabled() else layer
         for _ in range(self.shape.layers):
-            x = layer(x, blocked, weights, self.shape.heads)
+            x = repeat(x, blocked, weights, self.shape.heads)
         return x
+
+    def set_layers(self, layers: int) -> None:
+        self.shape = self.shape.model_copy(update={"layers": layers})
 
     def _layer_weights(self, dtype: torch.dtype, device: torch.device) -> LayerWeights:
         scale = (self.shape.hidden // self.shape.heads) ** -0.5

@@ -35,6 +35,11 @@ class Pretrained:
     phoneme_head: Pair | None = None
     word_head: Pair | None = None
     word_classes: dict[str, int] = field(default_factory=dict)  # rows of `word_head`, where they are known
+    planned_layers: int = 0  # an unfinished run may not have grown to them yet
+
+    @property
+    def full_shape(self) -> Shape:
+        return self.encoder.shape.model_copy(update={"layers": max(self.planned_layers, self.encoder.shape.layers)})
 
 
 def read_pretrained(source: PathLike, config: Path | None = None, token_maps: Path | None = None) -> Pretrained:
@@ -58,11 +63,13 @@ def read_safetensors(path: Path) -> dict[str, Tensor]:
 
 def _read_ours(folder: Path) -> Pretrained:
     state, maps, tensors = read_json(folder / STATE), Maps.load(folder), read_safetensors(folder / WEIGHTS)
-    encoder = Encoder(validated(Shape, state["config"]["model"], str(folder / STATE)), len(maps.symbols))
+    shape = validated(Shape, state["config"]["model"], str(folder / STATE))
+    encoder = Encoder(shape, len(maps.symbols))
+    encoder.set_layers(state["layers"])
     own = {name.removeprefix("encoder."): tensor for name, tensor in tensors.items() if name.startswith("encoder.")}
     load_strictly(encoder, own, str(folder))
     heads = _head(tensors, "phoneme_head"), _head(tensors, "word_head")
-    return Pretrained(folder, encoder, maps.symbols, state["step"], *heads, maps.tokens.classes)
+    return Pretrained(folder, encoder, maps.symbols, state["step"], *heads, maps.tokens.classes, shape.layers)
 
 
 def _read_hugging_face(folder: Path) -> Pretrained:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +13,8 @@ from plbert.errors import InputError
 from plbert.maps.symbols import JOINER
 from plbert.text.characters import canonical
 
+Words = list[tuple[str, str]]
+
 
 class G2P(Protocol):
     def __call__(self, text: str) -> str:
@@ -19,6 +22,20 @@ class G2P(Protocol):
 
     def recover(self) -> bool:
         """Whether output since the last call can't be trusted. Afterwards it can again."""
+
+
+class Segmenter(ABC):
+    """A G2P for a script without spaces, which finds the words as it reads them."""
+
+    @abstractmethod
+    def words(self, text: str) -> Words | None:
+        """Each word of a run of text without punctuation, and its phonemes. None if one can't be read."""
+
+    def __call__(self, text: str) -> str:
+        return " ".join(sounds for _, sounds in self.words(text) or ())
+
+    def recover(self) -> bool:
+        return False
 
 
 class Plugin:

@@ -11,7 +11,7 @@ from plbert.errors import InputError, suggest
 from plbert.files import PathLike, shipped
 
 # Where the language's usual code is not the name of an espeak-ng voice, or names several.
-_VOICES = {"en": "en-us", "fr": "fr-fr", "no": "nb", "zh": "cmn", "es-es": "es", "chr": "chr-US-Qaaa-x-west"}
+_VOICES = {"en": "en-us", "fr": "fr-fr", "no": "nb", "es-es": "es", "chr": "chr-US-Qaaa-x-west"}
 _WIKIS = {"nb": "no", "cmn": "zh", "kok": "gom", "nci": "nah"}
 _SCRIPTS = {"grc": ("Grek",), "ko": ("Hang",), "sr": ("Cyrl", "Latn"), "ja": ("Hani", "Hira", "Kana")}
 
@@ -69,7 +69,7 @@ def find_voice(code: str, voices: Mapping[str, str]) -> str:
     for candidate in (tag, f"{base}-{region}", _VOICES.get(tag), american_spanish, _VOICES.get(base), base):
         if candidate and candidate.lower() in by_tag:
             return by_tag[candidate.lower()]
-    raise InputError(f"espeak-ng has no language {code!r}.{_near(tag, voices)} `plbert doctor` lists them all.")
+    raise InputError(f"espeak-ng has no language {code!r}.{_near(tag, voices)} `plbert languages` lists them all.")
 
 
 def load_rules(code: str, file: PathLike | None = None) -> Rules:

@@ -13,10 +13,11 @@ import sentencex
 from plbert.console import warn
 from plbert.errors import InputError
 from plbert.maps.symbols import JOINER, PUNCTUATION
+from plbert.text import unspaced
 from plbert.text.align import align
 from plbert.text.characters import BRACKETS, NO_BRACKETS, canonical, tokenize
 from plbert.text.espeak import Espeak
-from plbert.text.g2p import G2P, Plugin, Verbatim
+from plbert.text.g2p import G2P, Plugin, Segmenter, Verbatim
 from plbert.text.language import base_language
 from plbert.text.normalize import Normalizer
 from plbert.text.spec import ESPEAK, VERBATIM, TextSpec, installed_version
@@ -60,7 +61,7 @@ class Pipeline:
     @classmethod
     def restore(cls, spec: TextSpec, g2p: str | None = None) -> "Pipeline":
         """For a spec read from a file. A file may be a stranger's, so it never makes us import code by itself."""
-        if spec.g2p not in (ESPEAK, VERBATIM, g2p):
+        if spec.g2p not in (ESPEAK, VERBATIM, *unspaced.BACK_ENDS, g2p):
             raise InputError(
                 f"These phonemes came from the Python function {spec.g2p!r}. "
                 f"If you trust it, allow it with --g2p {spec.g2p} (in Python: g2p={spec.g2p!r})."
@@ -80,7 +81,9 @@ class Pipeline:
     def sentences(self, paragraph: str) -> list[str]:
         """Normalises a paragraph in canonical form and splits it."""
         paragraph = self.normalize(paragraph)
-        return [bare for sentence in sentencex.segment(self._base, paragraph) if (bare := sentence.strip())]
+        spaced = not isinstance(self._g2p, Segmenter)
+        sentences = sentencex.segment(self._base, paragraph) if spaced else unspaced.split_sentences(paragraph)
+        return [bare for sentence in sentences if (bare := sentence.strip())]
 
     def speak(self, sentence: str) -> Utterance:
         """Phonemises one normalised sentence, or raises UnspeakableError."""
@@ -88,6 +91,8 @@ class Pipeline:
             return self.adopt(None, sentence)
         if self._is_foreign(sentence):
             raise UnspeakableError("foreign script", sentence)
+        if isinstance(self._g2p, Segmenter):
+            return self._segment(sentence, self._g2p)
         try:
             return self._speak(sentence)
         finally:
@@ -143,6 +148,19 @@ class Pipeline:
                 parts.append(mark)
                 offset += 2
         result.phonemes = " ".join(parts)
+        return result
+
+    def _segment(self, sentence: str, reader: Segmenter) -> Utterance:
+        result = Utterance()
+        for token in tokenize(sentence, split_hyphens=False):
+            if token in _MARKS:
+                result.extend(Utterance(phonemes=token))
+            if (words := [] if token in _BREAKS else reader.words(token)) is None:
+                raise UnspeakableError("unreadable word", sentence)
+            for word, read in words:
+                sounds = self.spec.lexicon.get(self.normalize.fold(word), read)
+                result.extend(Utterance(word, sounds, [word], [0], [len(sounds)]))
+        result.text = sentence
         return result
 
     def _clauses(self, sentence: str) -> Iterator[tuple[list[str], list[str], str]]:
@@ -220,4 +238,6 @@ def _is_misread(word: str, sounds: str) -> bool:
 def _open_g2p(spec: TextSpec) -> G2P:
     if spec.g2p == ESPEAK:
         return Espeak(spec.language)
+    if spec.g2p in unspaced.BACK_ENDS:
+        return unspaced.open_reader(spec.g2p)
     return Verbatim() if spec.g2p == VERBATIM else Plugin(spec.g2p, JOINER if spec.long_phones else "")

@@ -6,14 +6,13 @@ from plbert.config import Settings, validated
 from plbert.errors import InputError
 from plbert.files import PathLike, checksum, fingerprint, read_json, write_json
 from plbert.maps.symbols import JOINER
-from plbert.text import espeak
+from plbert.text import espeak, unspaced
 from plbert.text.g2p import Plugin, read_lexicon
-from plbert.text.language import Rules, find_voice, load_rules, scripts_of
+from plbert.text.language import Rules, find_voice, load_rules
 from plbert.text.normalize import Normalizer
 
 FILE_NAME = "pipeline.json"
 ESPEAK, VERBATIM = "espeak", "none"
-_UNSPACED_SCRIPTS = {"Hani", "Thai"}
 
 
 class TextSpec(Settings):
@@ -33,12 +32,7 @@ class TextSpec(Settings):
         lexicon: PathLike | None = None,
         long_phones: bool = False,
     ) -> "TextSpec":
-        language = find_voice(lang, espeak.installed()[1]) if g2p == ESPEAK else lang.strip().lower().replace("_", "-")
-        if g2p == ESPEAK and _UNSPACED_SCRIPTS & set(scripts_of(language)):
-            raise InputError(
-                f"espeak-ng can't read {lang!r}, whose script has no spaces between words. "
-                "Bring text that is split into words, and your own G2P with --g2p module:function."
-            )
+        language, g2p = _language_and_back_end(lang, g2p)
         rules = Rules() if g2p == VERBATIM else load_rules(language, language_file)
         fold = Normalizer(language, rules).fold
         entries = read_lexicon(Path(lexicon), fold, JOINER if long_phones else "") if lexicon else {}
@@ -68,10 +62,27 @@ class TextSpec(Settings):
         return validated(cls, read_json(folder / FILE_NAME), str(folder / FILE_NAME))
 
 
+def _language_and_back_end(lang: str, g2p: str) -> tuple[str, str]:
+    if g2p != ESPEAK and g2p not in unspaced.BACK_ENDS:
+        return lang.strip().lower().replace("_", "-"), g2p
+    if own := unspaced.back_end_for(lang):
+        return unspaced.BACK_ENDS[own].language, own
+    if g2p != ESPEAK:
+        raise InputError(f"--g2p {g2p} reads {unspaced.BACK_ENDS[g2p].name}, not {lang!r}.")
+    if unspaced.is_unspaced(lang) or unspaced.is_unspaced(voice := find_voice(lang, espeak.installed()[1])):
+        raise InputError(
+            f"espeak-ng can't read {lang!r}, whose script has no spaces between words. "
+            "Bring text that is split into words, and your own G2P with --g2p module:function."
+        )
+    return voice, g2p
+
+
 def installed_version(g2p: str) -> str:
     """A plug-in's version is its module's `__version__`, or else a checksum of its file."""
     if g2p in (ESPEAK, VERBATIM):
         return espeak.installed()[0] if g2p == ESPEAK else ""
+    if g2p in unspaced.BACK_ENDS:
+        return unspaced.installed_version(g2p)
     module = Plugin(g2p, "").module
     source = getattr(module, "__file__", None)
     return str(getattr(module, "__version__", "") or (checksum(Path(source))[:12] if source else ""))

@@ -73,6 +73,7 @@ class Checkpoint:
     def model(self) -> PLBert:
         model = PLBert.for_maps(self.config.model, self.maps)
         load_strictly(model, read_safetensors(self.path / WEIGHTS), str(self.path))
+        model.encoder.set_layers(self.state["layers"])
         return model
 
     def read(self) -> Snapshot:

@@ -1,15 +1,17 @@
 """Finds how many phonemes fit through the device at once. That never changes what a step trains on."""
 
+import math
 from collections.abc import Callable
 
 import torch
 
-from plbert.config import MAX_POSITIONS
+from plbert.config import MAX_POSITIONS, Config
 from plbert.errors import PlbertError
 from plbert.model.pretraining import Batch, PLBert
+from plbert.training.devices import Devices
 
 # Larger passes are no faster on a CPU, and the system may kill a process there rather than refuse it memory.
-_CPU_ROWS = 5
+_CPU_ROWS = 3
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -18,10 +20,17 @@ def is_out_of_memory(error: BaseException) -> bool:
     )
 
 
-def fit_micro_batch(model: PLBert, dtype: torch.dtype, rows: int, candidates: int) -> int:
-    """Tries this many rows of the greatest width, and fewer until they fit. Returns their phonemes."""
-    device = model.word_head.weight.device
-    rows = min(rows, _CPU_ROWS) if device.type == "cpu" else rows
+def first_micro_batch(config: Config, devices: Devices) -> int:
+    """The phonemes a pass that we would like."""
+    rows = math.ceil(config.batch.phonemes * 9 / 8 / devices.count / MAX_POSITIONS)  # steps differ a little in size
+    if limit := config.hardware.micro_batch:
+        rows = min(rows, limit // MAX_POSITIONS)
+    return MAX_POSITIONS * (min(rows, _CPU_ROWS) if devices.device.type == "cpu" else rows)
+
+
+def fit_micro_batch(model: PLBert, dtype: torch.dtype, phonemes: int, candidates: int) -> int:
+    """Tries this many phonemes in rows of the greatest width, and fewer until they fit."""
+    device, rows = model.word_head.weight.device, phonemes // MAX_POSITIONS
 
     def attempt(count: int) -> None:
         # Stands in for what is not allocated yet: the optimiser's state and DDP's buffers.

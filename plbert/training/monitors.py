@@ -13,30 +13,12 @@ from plbert.config import Config, flat
 from plbert.console import duration, progress, say, warn
 from plbert.files import fingerprint
 from plbert.training.metrics import MetricsFile
+from plbert.training.pace import Forecast, Speed
 from plbert.training.run import Run
 from plbert.training.stepper import StepResult
 
 T = TypeVar("T")
 _REPORT_SECONDS = 30
-
-
-class Speed:
-    """Phonemes a second, without padding."""
-
-    def __init__(self) -> None:
-        self._recent: deque[tuple[int, float]] = deque(maxlen=50)
-        self._phonemes, self._seconds = 0, 0.0
-
-    def add(self, phonemes: int, seconds: float) -> dict[str, float]:
-        self._recent.append((phonemes, seconds))
-        self._phonemes += phonemes
-        self._seconds += seconds
-        recent_phonemes, recent_seconds = map(sum, zip(*self._recent, strict=True))
-        return {"seconds": round(seconds, 4), "phonemes_per_second": round(recent_phonemes / recent_seconds, 1)}
-
-    @property
-    def overall(self) -> float:
-        return round(self._phonemes / self._seconds, 1) if self._seconds else 0.0
 
 
 class Monitors:
@@ -59,7 +41,7 @@ class Monitors:
         self._trackers: dict[str, Any] = {}
         self._recent: deque[StepResult] = deque(maxlen=config.log.every)
         self._show: Callable[[float | None, str], None] = lambda *_: None
-        self._started = time.monotonic()
+        self._forecast, self._has_forecast = Forecast(config, last_step), False
         self._report, self._reported = report, -math.inf
 
     def __enter__(self) -> Self:
@@ -117,7 +99,10 @@ class Monitors:
             self._recent.append(result)
         recent = self._recent or [result]
         phonemes, words = (sum(losses) / len(recent) for losses in zip(*(past[:2] for past in recent), strict=True))
-        left = (time.monotonic() - self._started) / (step - self._first + 1) * (self._last - step)
+        left = self._forecast.left(step, result.layers)
+        if not self._has_forecast and self._forecast.is_sound and step < self._last:
+            self._has_forecast = True
+            say(f"The {self._last - step:,} steps to come will take about {duration(left)}.")
         line = (
             f"step {step}/{self._config.steps}  phoneme loss {phonemes:.3f}  word loss {words:.3f}  "
             f"{record.get('phonemes_per_second', 0):,.0f} phonemes/s  {duration(left)} left"

@@ -1,4 +1,4 @@
-"""Muon for the layer's six matrices and AdamW for the rest, with the schedule of their rates.
+"""Muon for the layer's six matrices and AdamW for the rest.
 
 `torch.optim.Muon` can't skip a bad step without asking the host, and always computes in bf16, which is very slow on
 devices that only emulate it.
@@ -18,11 +18,6 @@ _MATRICES = {f"encoder.{name}.weight" for name in ("query", "key", "value", "att
 _MOMENTUM = 0.85
 _BETAS = 0.9, 0.98
 _NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
-
-
-def rate_factor(step: int, steps: int, settings: Optimizing) -> float:
-    """Linear warm-up, a flat stretch, then linear decay. Steps count from 1."""
-    return min(1.0, step / max(1.0, settings.warmup * steps), (steps - step + 1) / max(1.0, settings.decay * steps))
 
 
 class Optimizer:

@@ -43,7 +43,6 @@ class Plan:
     data: Path
     corpus_fingerprint: str
     config: Config
-    last_step: int
     weights: dict[str, torch.Tensor]
     resumed: Snapshot | None
 
@@ -89,8 +88,12 @@ def _plan(request: Request, run: Run, corpus: Corpus, default_preset: str) -> Pl
     init_from = _origin(request, run, checkpoint)
     source = open_encoder(init_from) if init_from and not checkpoint else None
     own = own_settings(run, checkpoint) if init_from == run.record.get("init_from") else None
-    shape = source.encoder.shape if source else None
-    config = resolve_config(request.config, request.settings, own, default_preset, shape)
+    shape = source.full_shape if source else None
+    phonemes = corpus.manifest["counts"]["train"]["phonemes"]
+    config = resolve_config(request.config, request.settings, own, default_preset, shape, phonemes)
+    if checkpoint and config.minutes not in (None, checkpoint.config.minutes):
+        # Minutes are measured once. From then on the run has a number of steps, which keeps its resume exact.
+        raise InputError(f"{run.path} is under way, with {config.steps:,} steps. Only --steps changes its length now.")
     verifier.check(corpus, checkpoint, config)
     if checkpoint and config.steps < checkpoint.step:
         raise InputError(f"{run.path} is at step {checkpoint.step}, so --steps can't be {config.steps}.")
@@ -114,8 +117,7 @@ def _plan(request: Request, run: Run, corpus: Corpus, default_preset: str) -> Pl
         warn(f"{damage} It was moved to {run.set_aside(path)}, and the one before it is used.")
     run.begin(config, corpus, init_from)
     record_use(corpus, run.path)
-    last_step = min(config.steps, request.stop_at or config.steps)
-    return Plan(run.path, corpus.path, corpus.manifest["fingerprint"], config, last_step, weights, resumed)
+    return Plan(run.path, corpus.path, corpus.manifest["fingerprint"], config, weights, resumed)
 
 
 def _origin(request: Request, run: Run, checkpoint: Checkpoint | None) -> str | None:

@@ -81,11 +81,14 @@ class Run:
         write_json(
             self.path / _RECORD, {"data": places, "corpus": corpus.manifest["fingerprint"], "init_from": init_from}
         )
-        write_text(self.config_file, config.to_yaml())
+        self.save_config(config)
         for leftover in self._checkpoints.glob(".step_*"):
             shutil.rmtree(leftover, ignore_errors=True)
         for leftover in self.path.glob(".*.draft"):
             leftover.unlink()
+
+    def save_config(self, config: Config) -> None:
+        write_text(self.config_file, config.to_yaml())
 
     def checkpoint_at(self, step: int) -> Checkpoint:
         return Checkpoint(self._checkpoints / f"step_{step:06d}")

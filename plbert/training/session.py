@@ -1,6 +1,7 @@
 """A run in memory: what the loop steps, validates and saves, and how that is restored."""
 
 import math
+import time
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,6 @@ import torch
 
 from plbert import __version__
 from plbert.batches.sampler import Sampler
-from plbert.config import MAX_POSITIONS
 from plbert.console import say
 from plbert.corpus.store import Corpus
 from plbert.errors import MismatchError
@@ -20,7 +20,8 @@ from plbert.model.weights import load_strictly, weights_sha256
 from plbert.training import sharding, verifier
 from plbert.training.checkpoint import Snapshot
 from plbert.training.devices import Devices, compute_dtype
-from plbert.training.memory import fit_micro_batch
+from plbert.training.length import steps_for_time, time_a_phoneme
+from plbert.training.memory import first_micro_batch, fit_micro_batch
 from plbert.training.plan import Plan
 from plbert.training.stepper import Counters, Stepper
 
@@ -40,7 +41,7 @@ class Session:
         self.validations: list[dict[str, Any]] = []
         self.figures: dict[str, Any] | None = None  # of the latest validation
 
-        model = self._model_with(plan.weights)
+        model = self._model_with(plan.weights, plan.resumed.state["layers"] if plan.resumed else plan.config.model.layers)
         dtype = compute_dtype(plan.config.hardware.precision, devices.device)
         self.stepper = Stepper(model, plan.config, devices, dtype, self._micro_batch(model, dtype))
         self._check_batch: Batch
@@ -53,7 +54,17 @@ class Session:
         """The model as one process can run it. Under FSDP, all processes must call this."""
         weights = self.stepper.model.state_dict()
         sharded = any(map(sharding.is_sharded, weights.values()))
-        return self._model_with(sharding.snapshot(weights)) if sharded else self.stepper.model
+        layers = self.stepper.model.encoder.shape.layers
+        return self._model_with(sharding.snapshot(weights), layers) if sharded else self.stepper.model
+
+    def fit_into(self, deadline: float) -> None:
+        """Sets the number of steps so that the run ends by then, on the first process's clock."""
+        devices, config = self.devices, self.config
+        costs = time_a_phoneme(self.stepper, self.sampler.batch, config, lambda go_on: bool(devices.most(go_on)[0]))
+        # One process validates while the others wait.
+        validated = devices.count * min(config.validation.phonemes, int(self.corpus.validation.block_sizes.sum()))
+        steps = devices.from_first(lambda: steps_for_time(config, deadline - time.monotonic(), *costs, validated))
+        self.config = self.stepper.config = config.model_copy(update={"steps": steps})
 
     def evaluate(self, model: PLBert) -> dict[str, Any]:
         earlier = [past for past in self.validations if past["step"] < self.step]
@@ -75,6 +86,7 @@ class Session:
             "plbert": __version__,
             "step": self.step,
             "config": self.config.model_dump(mode="json"),
+            "layers": model.encoder.shape.layers,
             "corpus": verifier.corpus_identity(self.corpus),
             "weights_sha256": weights_sha256(weights),
             "check_loss": loss,
@@ -88,18 +100,17 @@ class Session:
     def _evaluator(self) -> Evaluator:
         return Evaluator(self.corpus, self.config.validation.phonemes)
 
-    def _model_with(self, weights: dict[str, torch.Tensor]) -> PLBert:
+    def _model_with(self, weights: dict[str, torch.Tensor], layers: int) -> PLBert:
         model = PLBert.for_maps(self.config.model, self.corpus.maps)
         load_strictly(model, weights, "The checkpoint")
+        model.encoder.set_layers(layers)
         return model.to(self.devices.device)
 
     def _micro_batch(self, model: PLBert, dtype: torch.dtype) -> int:
-        batch = self.config.batch
-        # Steps differ a little in size.
-        rows = math.ceil(batch.phonemes * 9 / 8 / self.devices.count / MAX_POSITIONS)
-        if limit := self.config.hardware.micro_batch:
-            rows = min(rows, limit // MAX_POSITIONS)
-        fitting = fit_micro_batch(model, dtype, rows, batch.word_candidates)
+        layers, wanted = model.encoder.shape.layers, first_micro_batch(self.config, self.devices)
+        model.encoder.set_layers(self.config.model.layers)  # what the run will grow to
+        fitting = fit_micro_batch(model, dtype, wanted, self.config.batch.word_candidates)
+        model.encoder.set_layers(layers)
         return -self.devices.most(-fitting)[0]
 
     def _restore(self, saved: Snapshot) -> None:

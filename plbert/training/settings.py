@@ -1,5 +1,6 @@
 """Layers a run's config: flags over the user's file, over the run's own config or else a preset."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,19 @@ from typing import Any
 from plbert.config import PRESETS, Config, Shape, flat, preset, validated
 from plbert.console import say
 from plbert.decoding import read_yaml
-from plbert.errors import MismatchError
+from plbert.errors import InputError, MismatchError
 from plbert.files import shipped
+from plbert.training.length import steps_for_corpus
 from plbert.training.original_config import is_original, translate
 
 
 def resolve_config(
-    name: str | None, flags: Mapping[str, Any], own: Mapping[str, Any] | None, default: str, source: Shape | None
+    name: str | None,
+    flags: Mapping[str, Any],
+    own: Mapping[str, Any] | None,
+    default: str,
+    source: Shape | None,
+    corpus_phonemes: int = sys.maxsize,
 ) -> Config:
     """`own` is the config of a run that exists, and `source` the shape of the model that a new run starts from."""
     from_file = name is not None and name not in PRESETS and Path(name).is_file()
@@ -21,8 +28,15 @@ def resolve_config(
     stated = (translate(file, str(name)) if is_original(file) else flat(file)) | flat(flags)
     wanted = stated.get("preset") or (None if from_file else name)
 
-    if own is not None and wanted in (None, own.get("preset")):
-        values = flat(own)
+    if flags.get("steps") and flags.get("minutes"):
+        raise InputError("Give --steps or --minutes, not both: each sets the run's length.")
+    if "steps" in flags or ("steps" in stated and "minutes" not in stated):
+        stated["minutes"] = None
+    elif stated.get("minutes"):
+        stated.pop("steps", None)
+
+    if carries_on := own is not None and wanted in (None, own.get("preset")):
+        values = flat(own or {})
     else:
         fitting = "base" if source and source.hidden > preset("small")["model.hidden"] else default
         values = preset(wanted or fitting)
@@ -30,7 +44,10 @@ def resolve_config(
             values |= flat(read_yaml(shipped("warm_start.yaml")))
     if source:
         values |= _shape_of_source(source, values, stated)
-    return validated(Config, values | stated, str(name) if from_file else "The settings")
+    config = validated(Config, values | stated, str(name) if from_file else "The settings")
+    if carries_on or "steps" in stated:
+        return config
+    return config.model_copy(update={"steps": steps_for_corpus(config, corpus_phonemes)})
 
 
 def _shape_of_source(source: Shape, values: Mapping[str, Any], stated: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """One training step. Its result doesn't depend on how the batch is split among processes and passes."""
 
 import math
+import time
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,9 +12,11 @@ from torch import Tensor
 from plbert.config import MAX_POSITIONS, Config
 from plbert.console import warn
 from plbert.model.pretraining import IGNORED, Batch, PLBert
+from plbert.training.compiling import compile_layer, is_worth_compiling
 from plbert.training.devices import Devices
 from plbert.training.memory import fewer_rows, fits
-from plbert.training.optimizer import Optimizer, rate_factor
+from plbert.training.optimizer import Optimizer
+from plbert.training.schedule import layers_at, rate_factor
 
 _FIRST_LOSS_SCALE = 2.0**14
 _SCALE_GROWTH_STEPS = 1000
@@ -24,6 +27,7 @@ class StepResult(NamedTuple):
     word_loss: float
     gradient_norm: float
     rate: float
+    layers: int
     phonemes: int
     slots: int  # phonemes and padding
 
@@ -45,18 +49,32 @@ class Counters:
 class Stepper:
     def __init__(self, model: PLBert, config: Config, devices: Devices, dtype: torch.dtype, micro_batch: int) -> None:
         self.model, self.dtype, self.micro_batch = model, dtype, micro_batch
-        self._config, self._devices = config, devices
+        self.config, self._devices = config, devices
+        if is_worth_compiling(config, devices.device):
+            compile_layer(model.encoder, dtype, micro_batch)
         self._spread = devices.spread(model, config.hardware.strategy)
         self.optimizer = Optimizer(model, config.optimizer, dtype)
         self.counters = Counters()
 
     def step(self, step: int, batch: Batch) -> StepResult:
-        counts = int((batch.phoneme_targets != IGNORED).sum()), int((batch.word_targets != IGNORED).sum())
-        rate = rate_factor(step, self._config.steps, self._config.optimizer)
+        counts, rate = _target_counts(batch), rate_factor(step, self.config.steps, self.config.optimizer)
+        layers = int(layers_at(step, self.config))
+        if step > 1:  # a run that is extended keeps the layers that it has
+            layers = max(layers, self.model.encoder.shape.layers)
+        self.model.encoder.set_layers(layers)
         phoneme_loss, word_loss, norm = self.update(batch, counts, rate).tolist()
-        result = StepResult(phoneme_loss, word_loss, norm, rate, counts[1], batch.inputs.numel())
+        result = StepResult(phoneme_loss, word_loss, norm, rate, layers, counts[1], batch.inputs.numel())
         self._count(result.skipped)
         return result
+
+    def rehearse(self, batch: Batch, layers: int) -> float:
+        """The seconds that a step takes. Before the first real step it leaves no trace."""
+        started = time.perf_counter()
+        self.model.encoder.set_layers(layers)
+        self.update(batch, _target_counts(batch), rate=0).tolist()
+        for tensor in self.optimizer.state.values():
+            tensor.zero_()
+        return time.perf_counter() - started
 
     def update(self, batch: Batch, counts: tuple[int, int], rate: float) -> Tensor:
         """Both losses and the gradients' norm, on the device. Nothing in here waits for it."""
@@ -98,3 +116,7 @@ class Stepper:
         counters.good_streak = 0 if skipped else counters.good_streak + 1
         if self.dtype == torch.float16 and counters.good_streak % _SCALE_GROWTH_STEPS == 0:
             counters.loss_scale *= 0.5 if skipped else 2
+
+
+def _target_counts(batch: Batch) -> tuple[int, int]:
+    return int((batch.phoneme_targets != IGNORED).sum()), int((batch.word_targets != IGNORED).sum())

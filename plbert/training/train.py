@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -29,6 +30,7 @@ def train(
     config: PathLike | None = None,
     *,
     steps: int | None = None,
+    minutes: float | None = None,
     stop_at: int | None = None,
     seed: int | None = None,
     init_from: PathLike | None = None,
@@ -46,7 +48,7 @@ def train(
         raise InputError("A run takes one --data. To train on several sources, give them all to `plbert build-map`.")
     if stop_at is not None and stop_at < 1:
         raise InputError(f"--stop-at must be at least 1, not {stop_at}.")
-    flags = {key: value for key, value in (("steps", steps), ("seed", seed)) if value is not None}
+    flags = {key: value for key, value in (("steps", steps), ("minutes", minutes), ("seed", seed)) if value is not None}
     data_name, run_name, config_name, origin = (
         None if path is None else os.fspath(path) for path in (next(iter(corpora), None), run, config, init_from)
     )
@@ -57,20 +59,25 @@ def train(
 
 def train_here(request: Request) -> dict[str, Any]:
     """One process's part. Only the first reads and writes the run's folder."""
-    devices, interrupt = Devices(), Interrupt()
+    started, devices, interrupt = time.monotonic(), Devices(), Interrupt()
     with ExitStack() as stack:
         stack.enter_context(catching_signals(interrupt))
         preset = "base" if devices.device.type == "cuda" else "small"
         plan = devices.from_first(lambda: stack.enter_context(planned(request, preset)))
         session, run = Session(plan, devices), Run(plan.run)
         resumed_from = session.step or None
-        if devices.is_first and session.step < plan.last_step:
+        if plan.config.minutes and not resumed_from:
+            session.fit_into(started + 60 * plan.config.minutes)
+            devices.from_first(lambda: run.save_config(session.config))
+        config = session.config
+        last_step = min(config.steps, request.stop_at or config.steps)
+        if devices.is_first and session.step < last_step:
             say(_introduction(plan, session))
-        monitors = Monitors(run, plan.config, session.step + 1, plan.last_step, devices.is_first, request.after_save)
-        saver = Saver(run, session.corpus, plan.config.checkpoint, monitors.saved)
+        monitors = Monitors(run, config, session.step + 1, last_step, devices.is_first, request.after_save)
+        saver = Saver(run, session.corpus, config.checkpoint, monitors.saved)
         stack.callback(saver.wait)
         with monitors:
-            caught = run_steps(session, plan.last_step, monitors, saver, interrupt)
+            caught = run_steps(session, last_step, monitors, saver, interrupt)
         saver.wait()
 
         model, figures = session.whole_model(), session.figures
@@ -79,9 +86,9 @@ def train_here(request: Request) -> dict[str, Any]:
         result = {
             "run": str(plan.run),
             "step": session.step,
-            "steps": plan.config.steps,
+            "steps": config.steps,
             "resumed_from": resumed_from,
-            "finished": session.step == plan.config.steps,
+            "finished": session.step == config.steps,
             "interrupted": signal.Signals(caught).name if caught else None,
             "skipped_steps": session.stepper.counters.skipped,
             "weights_sha256": weights_sha256(model.state_dict()),
@@ -94,7 +101,7 @@ def train_here(request: Request) -> dict[str, Any]:
 
 
 def _introduction(plan: Plan, session: Session) -> str:
-    config, devices, stepper = plan.config, session.devices, session.stepper
+    config, devices, stepper = session.config, session.devices, session.stepper
     parameters = sum(parameter.numel() for parameter in stepper.model.encoder.parameters())
     return (
         f"Training {config.preset} ({parameters / 1e6:.1f}M in the encoder) on {plan.data} in {plan.run}: "

@@ -117,7 +117,7 @@ def test_bad_steps_are_counted_and_a_run_of_them_stops_with_the_last_good_checkp
 def test_running_out_of_memory_shrinks_the_pass_and_not_the_batch(corpus, monkeypatch, capsys):
     options = {"config": "tiny", "steps": 6, "settings": {"batch.phonemes": 2048, "hardware.precision": "fp32"}}
     plbert.train(run="roomy", **options)
-    forward, room = PLBert.forward, iter([1536] * 2)
+    forward, room = PLBert.forward, iter([1024] * 2)
 
     def cramped(model, batch, *dtype):
         if batch.inputs.numel() > next(room, 512):  # and later another program takes some more
@@ -127,7 +127,7 @@ def test_running_out_of_memory_shrinks_the_pass_and_not_the_batch(corpus, monkey
     monkeypatch.setattr(PLBert, "forward", cramped)
     plbert.train(**options)
     said = capsys.readouterr().err
-    assert "up to 1,536 phonemes a pass" in said and "going on with 512" in said
+    assert "up to 1,024 phonemes a pass" in said and "going on with 512" in said
     assert logged(key="phonemes") == logged("roomy", "phonemes")
     assert logged(key="word_loss") == pytest.approx(logged("roomy", "word_loss"), rel=1e-4)
 
@@ -140,9 +140,9 @@ from plbert.config import Shape
 from plbert.model.pretraining import PLBert
 from plbert.training.memory import fit_micro_batch
 model = PLBert(Shape(hidden=64, heads=16, ffn=64, layers=8), 178, 50)
-fit_micro_batch(model, torch.float32, 1, 50)
+fit_micro_batch(model, torch.float32, 512, 50)
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 400_000_000, -1))
-print(fit_micro_batch(model, torch.float32, 5, 50))
+print(fit_micro_batch(model, torch.float32, 2560, 50))
 """
     assert 512 <= int(subprocess.check_output([sys.executable, "-c", code])) < 2560
 

@@ -1,0 +1,63 @@
+"""Scripts without spaces between words. espeak-ng reads none of them, so each needs a back end of its own."""
+
+import re
+from importlib import import_module
+from importlib.metadata import PackageNotFoundError, version
+from typing import NamedTuple
+
+from plbert.errors import InputError
+from plbert.text import espeak
+from plbert.text.g2p import Segmenter
+from plbert.text.language import base_language, scripts_of
+
+
+class BackEnd(NamedTuple):
+    language: str
+    name: str
+    module: str
+    packages: tuple[str, ...]
+
+    @property
+    def advice(self) -> str:
+        return f"pip install '.[{self.language}]' in the checkout, or pip install {' '.join(self.packages)}"
+
+
+BACK_ENDS = {
+    "pypinyin": BackEnd("zh", "Chinese (Mandarin)", "chinese", ("pypinyin", "rjieba", "pinyin-to-ipa")),
+    "openjtalk": BackEnd("ja", "Japanese", "japanese", ("pyopenjtalk-plus",)),
+}
+_SCRIPTS = {"Hani", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
+_OTHER_CODES = {"cmn": "zh"}
+# A full stop between Latin letters or digits belongs to a name or a number.
+_SENTENCE = re.compile(r'.+?(?:(?:[!?]|(?<![A-Za-z0-9])\.|\.(?![A-Za-z0-9]))[.!?]*[”»)]*|$)')
+
+
+def is_unspaced(code: str) -> bool:
+    return bool(_SCRIPTS & set(scripts_of(code)))
+
+
+def back_end_for(code: str) -> str | None:
+    base = base_language(code)
+    if {"yue", "hak", "nan"} & set(re.split("[-_]", code.lower())):  # as in zh-yue: other languages in the same script
+        return None
+    return next((g2p for g2p, known in BACK_ENDS.items() if known.language == _OTHER_CODES.get(base, base)), None)
+
+
+def installed_version(g2p: str) -> str:
+    known = BACK_ENDS[g2p]
+    try:
+        versions = [version(package) for package in known.packages]
+    except PackageNotFoundError:
+        raise InputError(
+            f"{known.name} needs the extra plbert[{known.language}], since espeak-ng can't read it: {known.advice}."
+        ) from None
+    return "/".join(versions + [espeak.installed()[0]] * (known.language == "zh"))  # it reads the Latin words
+
+
+def open_reader(g2p: str) -> Segmenter:
+    return import_module(f"plbert.text.{BACK_ENDS[g2p].module}").Reader()
+
+
+def split_sentences(paragraph: str) -> list[str]:
+    """No space follows a full stop here, which a general splitter waits for."""
+    return _SENTENCE.findall(paragraph)

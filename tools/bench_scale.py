@@ -1,0 +1,97 @@
+"""Checks that memory doesn't grow with the steps, and that start-up and the loader don't grow with the corpus.
+
+python tools/bench_scale.py --lang tr --source SENTENCES.txt [--config tiny] [--steps 5000]
+
+The source has a document a line. The large corpus has each of its lines ten times, with the words shuffled. Linux only.
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+import plbert
+
+_TIMES, _ROUNDS = 10, 3
+_LOADER = """
+import sys, psutil
+from plbert.batches.sampler import Sampler
+from plbert.config import Config
+from plbert.corpus.store import Corpus
+def own(): return (memory := psutil.Process().memory_info()).rss - memory.shared
+before, corpus, most = own(), Corpus(sys.argv[1]), 0
+sampler = Sampler(corpus.train, corpus.maps, Config())
+for step in range(1, 16_000, 16):
+    sampler.batch(step)
+    most = max(most, own())
+print(most - before)
+"""
+
+
+def shuffled_copies(lines: list[str]) -> Iterator[str]:
+    shuffler = random.Random(0)
+    for line in lines * _TIMES:
+        words = line.split()
+        plain = [index for index, word in enumerate(words) if word.isalpha() and word.islower()]
+        for index, word in zip(plain, shuffler.sample([words[index] for index in plain], len(plain)), strict=True):
+            words[index] = word
+        yield " ".join(words)
+
+
+def steps_of(data: Path, run: Path, config: str, steps: int) -> Iterator[tuple[int, psutil.Process]]:
+    """Runs `plbert train`, and yields after each step."""
+    flags = ["--data", str(data), "--run", str(run), "--config", config, "--steps", str(steps + 50), "--set=log.every=1"]
+    flags += ["--set=validation.every=50", "--set=checkpoint.every=50"]  # so that step 100 has met all that a run does
+    command, pipe = [sys.executable, "-m", "plbert", "train", *flags], subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8") as process:
+        try:
+            for line in process.stderr or ():
+                if line.startswith("step "):
+                    yield int(line[5:].partition("/")[0]), psutil.Process(process.pid)
+        finally:
+            process.kill()
+
+
+def seconds_to_first_step(data: Path, config: str) -> float:
+    with tempfile.TemporaryDirectory() as run:
+        started = time.perf_counter()
+        return next(time.perf_counter() - started for _ in steps_of(data, Path(run), config, 100))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lang", required=True)
+    parser.add_argument("--source", type=Path, required=True)
+    parser.add_argument("--config", default="tiny")
+    parser.add_argument("--steps", type=int, default=5000)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        lines = options.source.read_text(encoding="utf-8").splitlines()
+        (folder / "large.txt").write_text("\n".join(shuffled_copies(lines)), encoding="utf-8")
+        small, large = folder / "small", folder / "large"
+        first = plbert.build_map(options.lang, options.source, small)
+        second = plbert.build_map(options.lang, folder / "large.txt", large, vocab_size=first["classes"])
+        print(f"{first['phonemes']:,} and {second['phonemes']:,} phonemes")
+
+        rounds = [[seconds_to_first_step(data, options.config) for data in (small, large)] for _ in range(_ROUNDS)]
+        ratios, (few, many) = [b / a for a, b in rounds], map(median, zip(*rounds, strict=True))
+        print(f"first step after {few:.1f} and {many:.1f} s: {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
+        few, many = (json.loads(subprocess.check_output([sys.executable, "-c", _LOADER, d])) for d in (small, large))
+        print(f"the loader's own memory, without mapped files: {few / 1e6:.1f} and {many / 1e6:.1f} MB: {many / few:.2f}")
+
+        resident = {s: p.memory_info().rss for s, p in steps_of(small, folder / "run", options.config, options.steps)}
+        early, late = (median(resident[s] for s in range(step - 25, step + 25)) for step in (100, options.steps))
+        print(f"memory around steps 100 and {options.steps:,}: {early / 1e6:.0f} and {late / 1e6:.0f} MB: {late / early:.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""What the benchmarks share: our real training step outside a run's folder, and one score for any recipe."""
+
+import time
+from typing import NamedTuple
+
+import torch
+
+from plbert.batches.sampler import Sampler
+from plbert.config import Config
+from plbert.corpus.store import Corpus
+from plbert.evaluation.figures import means, measures
+from plbert.evaluation.heldout import fixed_batches
+from plbert.evaluation.scoring import Targets, model_guesses
+from plbert.model.initialize import initialize, start_at_frequencies
+from plbert.model.pretraining import PLBert
+from plbert.training.devices import Devices, compute_dtype
+from plbert.training.memory import first_micro_batch
+from plbert.training.stepper import Stepper
+
+_HELD_OUT_PHONEMES = 25_000
+
+
+class Point(NamedTuple):
+    seconds: float
+    steps: int
+    phoneme_loss: float
+    word_loss: float
+
+    def passes(self, goal: "Point") -> bool:
+        return self.phoneme_loss <= goal.phoneme_loss and self.word_loss <= goal.word_loss
+
+    def __str__(self) -> str:
+        losses = f"phoneme loss {self.phoneme_loss:.3f}  word loss {self.word_loss:.3f}"
+        return f"{self.seconds:7.1f} s {self.steps:6} steps  {losses}"
+
+
+def fresh_stepper(corpus: Corpus, config: Config) -> Stepper:
+    devices, model = Devices(), PLBert.for_maps(config.model, corpus.maps)
+    initialize(model, config.seed)
+    start_at_frequencies(model, *corpus.frequencies())
+    dtype = compute_dtype(config.hardware.precision, devices.device)
+    return Stepper(model.to(devices.device), config, devices, dtype, first_micro_batch(config, devices))
+
+
+def train_ours(corpus: Corpus, config: Config) -> Point:
+    started, stepper = time.perf_counter(), fresh_stepper(corpus, config)
+    for step, batch in Sampler(corpus.train, corpus.maps, config).prefetched(range(1, config.steps + 1)):
+        stepper.step(step, batch)
+    return held_out(stepper.model, corpus, config, time.perf_counter() - started, config.steps)
+
+
+def held_out(model: PLBert, corpus: Corpus, config: Config, seconds: float, steps: int) -> Point:
+    batches = fixed_batches(corpus, corpus.validation, _HELD_OUT_PHONEMES)
+    dtype = compute_dtype(config.hardware.precision, model.word_head.weight.device)
+    figures = means(measures(Targets.of(batches), model_guesses(model, batches, dtype)))
+    return Point(seconds, steps, figures["phoneme_loss"] or float("inf"), figures["word_loss"] or float("inf"))
+
+
+def synchronize() -> None:
+    if torch.cuda.is_available():
+        torch.cuda.synchronize()
