@@ -14,9 +14,21 @@ if TYPE_CHECKING:
     from plbert.interop.importing import import_original
     from plbert.interop.verify import verify
     from plbert.report import train, write_report
+    from plbert.training.teaching import teach
 
 __version__ = "0.1.0"
-__all__ = ["build_map", "evaluate", "export", "import_original", "load", "predict", "train", "verify", "write_report"]
+__all__ = [
+    "build_map",
+    "evaluate",
+    "export",
+    "import_original",
+    "load",
+    "predict",
+    "teach",
+    "train",
+    "verify",
+    "write_report",
+]
 
 _HOMES = {
     "build_map": "corpus.build",
@@ -25,6 +37,7 @@ _HOMES = {
     "load": "interop.encoder",
     "import_original": "interop.importing",
     "predict": "interop.evaluate",
+    "teach": "training.teaching",
     "train": "report",
     "write_report": "report",
     "verify": "interop.verify",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self, TypeVar, get_args
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError, model_validator
 
 from plbert.decoding import read_yaml
 from plbert.errors import InputError, suggest
@@ -43,6 +43,23 @@ class Masking(Settings):
     word_rate: float = Field(0.15, gt=0, le=1)
     random_share: float = Field(0.1, ge=0, le=0.5)
     keep_share: float = Field(0.1, ge=0, le=0.5)
+    punctuation_rate: float = Field(0, ge=0, le=1)
+
+
+class Mixing(Settings):
+    temperature: float = Field(2, ge=0.1)
+    weights: dict[str, PositiveFloat] = Field(default_factory=dict)
+
+
+class Teaching(Settings):
+    model: str | None = Field(None, min_length=1)
+    layer: int | None = Field(None, ge=1)
+    dimensions: int = Field(64, ge=1)
+    weight: float = Field(4, gt=0)
+
+    @property
+    def head_size(self) -> int:
+        return self.dimensions if self.model else 0
 
 
 class Optimizing(Settings):
@@ -88,6 +105,8 @@ class Config(Settings):
     model: Shape = Shape()
     batch: Batching = Batching()
     masking: Masking = Masking()
+    mix: Mixing = Mixing()
+    teacher: Teaching = Teaching()
     optimizer: Optimizing = Optimizing()
     checkpoint: Checkpointing = Checkpointing()
     validation: Validating = Validating()

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,16 @@ from plbert.errors import InputError
 
 FORMAT = 1
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Sequence[PathLike] | None
 
 
 class NewerFormatError(InputError):
     """The file is sound, but a later plbert wrote it."""
+
+
+def as_paths(given: Paths) -> list[str]:
+    """One path, several or none, as a list."""
+    return [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given or [])]
 
 
 def fingerprint(content: Any) -> str:

@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from transformers import AlbertConfig, AlbertModel
 
-from plbert.config import MAX_POSITIONS, Shape
+from plbert.config import MAX_POSITIONS, Config, Shape
 from plbert.corpus.store import Corpus
 from plbert.maps.tokens import SEPARATOR
 from plbert.model.pretraining import PLBert
@@ -53,7 +53,7 @@ class Baseline:
 
     def as_plbert(self) -> PLBert:
         """The same weights in our model, so that one evaluation scores both recipes."""
-        model = PLBert.for_maps(self._shape, self._corpus.maps)
+        model = PLBert.for_maps(Config(model=self._shape), self._corpus.maps)
         theirs = self._encoder.state_dict()
         model.encoder.load_state_dict({name: theirs[albert_name(name)] for name in model.encoder.state_dict()})
         model.phoneme_head.load_state_dict(self._heads[0].state_dict())

@@ -25,10 +25,10 @@ _LOADER = """
 import sys, psutil
 from plbert.batches.sampler import Sampler
 from plbert.config import Config
-from plbert.corpus.store import Corpus
+from plbert.corpus.mixture import Mixture
 def own(): return (memory := psutil.Process().memory_info()).rss - memory.shared
-before, corpus, most = own(), Corpus(sys.argv[1]), 0
-sampler = Sampler(corpus.train, corpus.maps, Config())
+before, most = own(), 0
+sampler = Sampler(Mixture(sys.argv[1:]), Config())
 for step in range(1, 16_000, 16):
     sampler.batch(step)
     most = max(most, own())
@@ -48,7 +48,17 @@ def shuffled_copies(lines: list[str]) -> Iterator[str]:
 
 def steps_of(data: Path, run: Path, config: str, steps: int) -> Iterator[tuple[int, psutil.Process]]:
     """Runs `plbert train`, and yields after each step."""
-    flags = ["--data", str(data), "--run", str(run), "--config", config, "--steps", str(steps + 50), "--set=log.every=1"]
+    flags = [
+        "--data",
+        str(data),
+        "--run",
+        str(run),
+        "--config",
+        config,
+        "--steps",
+        str(steps + 50),
+        "--set=log.every=1",
+    ]
     flags += ["--set=validation.every=50", "--set=checkpoint.every=50"]  # so that step 100 has met all that a run does
     command, pipe = [sys.executable, "-m", "plbert", "train", *flags], subprocess.PIPE
     with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8") as process:
@@ -84,13 +94,15 @@ def main() -> None:
 
         rounds = [[seconds_to_first_step(data, options.config) for data in (small, large)] for _ in range(_ROUNDS)]
         ratios, (few, many) = [b / a for a, b in rounds], map(median, zip(*rounds, strict=True))
-        print(f"first step after {few:.1f} and {many:.1f} s: {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
+        print(f"first step: {few:.1f} and {many:.1f} s, {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
         few, many = (json.loads(subprocess.check_output([sys.executable, "-c", _LOADER, d])) for d in (small, large))
-        print(f"the loader's own memory, without mapped files: {few / 1e6:.1f} and {many / 1e6:.1f} MB: {many / few:.2f}")
+        print(
+            f"the loader's own memory, without mapped files: {few / 1e6:.1f} and {many / 1e6:.1f} MB: {many / few:.2f}"
+        )
 
         resident = {s: p.memory_info().rss for s, p in steps_of(small, folder / "run", options.config, options.steps)}
         early, late = (median(resident[s] for s in range(step - 25, step + 25)) for step in (100, options.steps))
-        print(f"memory around steps 100 and {options.steps:,}: {early / 1e6:.0f} and {late / 1e6:.0f} MB: {late / early:.2f}")
+        print(f"memory, steps 100 and {options.steps:,}: {early / 1e6:.0f} and {late / 1e6:.0f} MB: {late / early:.2f}")
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from trial import fresh_stepper, synchronize
 
 from plbert.batches.sampler import WINDOW_STEPS, Sampler
 from plbert.config import Config, preset, validated
+from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
 from plbert.model.encoder import layer_flops
 from plbert.training.devices import compute_dtype, default_device
@@ -41,7 +42,7 @@ def make_step(recipe: str, data: str, config: Config) -> Callable[[], Work]:
         classes = ORIGINAL_CLASSES if recipe == ORIGINAL else len(corpus.maps.tokens)
         baseline = Baseline(corpus, config.model, config.batch.phonemes, classes, device, dtype)
         return lambda: Work(baseline.step())
-    stepper, sampler, steps = fresh_stepper(corpus, config), Sampler(corpus.train, corpus.maps, config), itertools.count(1)
+    stepper, sampler, steps = fresh_stepper(corpus, config), Sampler(Mixture([data]), config), itertools.count(1)
 
     def step() -> Work:
         batch = sampler.batch(number := next(steps))
@@ -112,8 +113,7 @@ def main() -> None:
     shares, limit = [r[OURS].flops / r[MATMUL].flops for r in rounds], median(r[MATMUL].flops for r in rounds)
     print(f"the encoder's FLOPs reach {spread(shares, '.0%')} of the matmul rate, {limit / 1e9:,.0f} GFLOP/s")
     print(f"peak memory: {ours / 1e6:,.0f} MB against {theirs / 1e6:,.0f} MB, {ours / theirs:.0%}")
-    corpus = Corpus(options.data)
-    batches = map(Sampler(corpus.train, corpus.maps, config).batch, range(1, 4 * WINDOW_STEPS + 1))
+    batches = map(Sampler(Mixture([options.data]), config).batch, range(1, 4 * WINDOW_STEPS + 1))
     loaded = rate(lambda: Work(sum(int((batch.utterances > 0).sum()) for batch in batches)))
     print(f"loader: {loaded.phonemes / 1e6:.1f}M phonemes/s")
 

@@ -7,6 +7,7 @@ import torch
 
 from plbert.batches.sampler import Sampler
 from plbert.config import Config
+from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
 from plbert.evaluation.figures import means, measures
 from plbert.evaluation.heldout import fixed_batches
@@ -26,8 +27,12 @@ class Point(NamedTuple):
     phoneme_loss: float
     word_loss: float
 
+    def behind(self, goal: "Point") -> float:
+        """By the worse of the two losses."""
+        return max(self.phoneme_loss - goal.phoneme_loss, self.word_loss - goal.word_loss)
+
     def passes(self, goal: "Point") -> bool:
-        return self.phoneme_loss <= goal.phoneme_loss and self.word_loss <= goal.word_loss
+        return self.behind(goal) <= 0
 
     def __str__(self) -> str:
         losses = f"phoneme loss {self.phoneme_loss:.3f}  word loss {self.word_loss:.3f}"
@@ -35,7 +40,7 @@ class Point(NamedTuple):
 
 
 def fresh_stepper(corpus: Corpus, config: Config) -> Stepper:
-    devices, model = Devices(), PLBert.for_maps(config.model, corpus.maps)
+    devices, model = Devices(), PLBert.for_maps(config, corpus.maps)
     initialize(model, config.seed)
     start_at_frequencies(model, *corpus.frequencies())
     dtype = compute_dtype(config.hardware.precision, devices.device)
@@ -44,7 +49,7 @@ def fresh_stepper(corpus: Corpus, config: Config) -> Stepper:
 
 def train_ours(corpus: Corpus, config: Config) -> Point:
     started, stepper = time.perf_counter(), fresh_stepper(corpus, config)
-    for step, batch in Sampler(corpus.train, corpus.maps, config).prefetched(range(1, config.steps + 1)):
+    for step, batch in Sampler(Mixture([corpus.path]), config).prefetched(range(1, config.steps + 1)):
         stepper.step(step, batch)
     return held_out(stepper.model, corpus, config, time.perf_counter() - started, config.steps)
 

@@ -3,5 +3,4 @@ rules:
   - {match: '[「『《〈]', say: '“'}
   - {match: '[」』》〉]', say: '”'}
   - {match: '[・･]', say: ' '}
-  - {match: '．(?!\d)', say: '.'}
 end_sections: [脚注, 注釈, 出典, 参考文献, 関連項目, 外部リンク]

@@ -7,6 +7,7 @@ import torch
 
 from plbert.batches.rows import NO_WORD, Rows
 from plbert.config import Masking
+from plbert.maps import SymbolTable
 from plbert.model.pretraining import IGNORED, Batch
 
 
@@ -18,7 +19,7 @@ class MaskedRows:
     hidden: np.ndarray  # those of them that the model can't see
 
 
-def mask_words(rows: Rows, settings: Masking, mask_id: int, random: np.random.Generator) -> MaskedRows:
+def mask_words(rows: Rows, settings: Masking, table: SymbolTable, random: np.random.Generator) -> MaskedRows:
     """Each chosen word is masked, replaced by random phonemes, or kept. At least one word is masked."""
     draw, fate = random.random((2, rows.words.max() + 1))
     first = draw.argmin()
@@ -28,7 +29,11 @@ def mask_words(rows: Rows, settings: Masking, mask_id: int, random: np.random.Ge
     chosen = in_word & (draw < settings.word_rate)[rows.words]
     replaced = chosen & (fate < settings.random_share)[rows.words]
     masked = chosen & (fate >= settings.random_share + settings.keep_share)[rows.words]
-    inputs = np.where(masked, mask_id, rows.ids)
+    if settings.punctuation_rate:
+        is_mark = ~in_word & (rows.ids != 0) & (rows.ids != table.ids[" "])
+        marks = is_mark & (random.random(is_mark.shape) < settings.punctuation_rate)
+        chosen, masked = chosen | marks, masked | marks
+    inputs = np.where(masked, table.ids[table.mask], rows.ids)
     inputs[replaced] = random.choice(rows.ids[in_word], replaced.sum())
     return MaskedRows(rows, inputs, chosen, masked | replaced)
 
@@ -52,6 +57,7 @@ def to_batch(masked: MaskedRows, classes: int, candidates: int, random: np.rando
         rows.positions,
         np.where(masked.chosen, rows.ids, IGNORED),
         np.where(rows.utterances > 0, (np.cumsum(present) - 1)[rows.classes], IGNORED),
+        rows.vectors,
         np.concatenate([own, others]),
         offsets,
     )

@@ -1,17 +1,14 @@
 """Sentences become utterances as a TTS model feeds them: one or several sentences, with id 0 at both ends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from plbert.batches.packing import Row
 from plbert.config import MAX_SYMBOLS
+from plbert.corpus.store import Block
 from plbert.maps.tokens import SEPARATOR
-
-if TYPE_CHECKING:
-    from plbert.corpus.store import Block
 
 NO_WORD = -1
 
@@ -25,15 +22,16 @@ class Rows:
     positions: np.ndarray
     words: np.ndarray  # numbered from 0; NO_WORD between them
     classes: np.ndarray
+    vectors: np.ndarray  # (rows, width, dimensions): the teacher's for the word, else zeros
 
 
 class Utterances:
-    """Utterances made from runs of sentences, given as (block, first sentence, end)."""
+    """Utterances made from runs of sentences, given as (block, first sentence, end). None spans two runs."""
 
     def __init__(
-        self, runs: Sequence[tuple["Block", int, int]], space: int, join_rate: float, random: np.random.Generator
+        self, runs: Iterable[tuple[Block, int, int]], space: int, join_rate: float, random: np.random.Generator
     ) -> None:
-        ids, words, classes, lengths = [], [], [], []
+        ids, words, classes, vectors, lengths = [], [], [], [], []
         word_count = 0
         for block, first, end in runs:
             offsets, word_offsets = block.offsets[first : end + 1], block.word_offsets[first : end + 1]
@@ -42,11 +40,14 @@ class Utterances:
             # A space follows each sentence, so that an utterance of several is one slice.
             ids.append(np.insert(block.ids[offsets[0] : offsets[-1]], offsets[1:] - offsets[0], space))
             words.append(np.insert(np.where(index < 0, NO_WORD, index + first_word), offsets[1:] - offsets[0], NO_WORD))
-            classes.append(block.classes[word_offsets[0] : word_offsets[-1]])
+            classes.append(block.classes[word_offsets[0] : word_offsets[-1]].copy())  # the block may go
+            taught = np.empty((len(block.classes), 0), np.int8) if block.vectors is None else block.vectors
+            vectors.append(taught[word_offsets[0] : word_offsets[-1]].copy())
             lengths.append(np.diff(offsets))
             word_count += len(classes[-1])
         self._ids, self._words = np.concatenate(ids), np.concatenate(words)
         self._classes = np.concatenate([*classes, [SEPARATOR]])  # NO_WORD indexes the last
+        self._vectors = np.concatenate([*vectors, np.zeros((1, vectors[0].shape[1]), np.int8)])
         joined = np.concatenate([_join(of_run, join_rate, random) for of_run in lengths])
         self._starts = np.cumsum(joined + 1) - joined - 1
         self.sizes = joined + 2
@@ -74,6 +75,7 @@ class Utterances:
             positions=padded(positions, 0),
             words=padded(np.where(words == NO_WORD, NO_WORD, numbers), NO_WORD),
             classes=padded(self._classes[words], SEPARATOR),
+            vectors=self._vectors[padded(words, NO_WORD)],
         )
 
 

@@ -1,14 +1,14 @@
 """Which rows each step trains on.
 
-The epochs, each with its own order of blocks, form one endless line of phonemes. It is cut into windows of a fixed
-number of steps, and each window's sentences are packed into rows. So any step is found by division, with no state to
-save, and each sentence is seen once an epoch.
+A corpus's epochs, each with its own order of blocks, form one endless line of phonemes. A window of a fixed number of
+steps takes its share from each corpus's line, and its sentences are packed into rows. So any step is found by division,
+with no state to save, and each sentence is seen once an epoch.
 """
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -16,27 +16,28 @@ import torch
 from plbert.batches.masking import mask_words, to_batch
 from plbert.batches.packing import Row, deal, pack
 from plbert.batches.rows import Rows, Utterances
+from plbert.batches.teacher import TeacherVectors
 from plbert.config import Config
+from plbert.corpus.mixture import Mixture
+from plbert.corpus.store import Block
 from plbert.errors import MismatchError
-from plbert.maps import Maps
 from plbert.model.pretraining import Batch
 
-if TYPE_CHECKING:
-    from plbert.corpus.store import Block, Split
-
 WINDOW_STEPS = 128
-_GROUP_BLOCKS = 32
 _EPOCH, _WINDOW, _STEP = range(3)
 
 
 class Sampler:
-    def __init__(self, split: "Split", maps: Maps, config: Config) -> None:
-        self._split, self._maps, self._config = split, maps, config
-        self._total = int(split.block_sizes.sum())
+    def __init__(self, mixture: Mixture, config: Config) -> None:
+        self._mixture, self._maps, self._config = mixture, mixture.maps, config
+        self.shares = mixture.shares(config.mix)
+        taught = mixture.corpora.items() if config.teacher.model else ()
+        self.teachers = {name: TeacherVectors(corpus, config.teacher) for name, corpus in taught}
         self._window = lru_cache(maxsize=1)(self._make_window)
 
-    def epochs(self, steps: int) -> float:
-        return steps * self._config.batch.phonemes / self._total
+    def epochs(self, steps: int) -> dict[str, float]:
+        phonemes = steps * self._config.batch.phonemes
+        return {name: phonemes * self.shares[name] / size for name, size in self._mixture.sizes.items()}
 
     def rows(self, step: int) -> Rows:
         """Steps count from 1."""
@@ -47,8 +48,8 @@ class Sampler:
     def batch(self, step: int) -> Batch:
         rows, maps, random = self.rows(step), self._maps, self._random(_STEP, step)
         if rows.ids.max() >= len(maps.symbols) or not 0 <= rows.classes.min() <= rows.classes.max() < len(maps.tokens):
-            raise MismatchError([f"{self._split.folder} holds an id that its maps lack."], "Build the corpus again.")
-        masked = mask_words(rows, self._config.masking, maps.symbols.ids[maps.symbols.mask], random)
+            raise MismatchError([f"{self._mixture} holds an id that its maps lack."], "Build the corpus again.")
+        masked = mask_words(rows, self._config.masking, maps.symbols, random)
         return to_batch(masked, len(maps.tokens), self._config.batch.word_candidates, random)
 
     def prefetched(self, steps: range, device: torch.device | None = None) -> Iterator[tuple[int, Batch]]:
@@ -69,25 +70,29 @@ class Sampler:
 
     def _make_window(self, window: int) -> tuple[Utterances, list[tuple[int, list[Row]]]]:
         size = WINDOW_STEPS * self._config.batch.phonemes
-        runs = list(self._runs(window * size, (window + 1) * size))
+        runs = (
+            run
+            for name, share in self.shares.items()
+            for run in self._runs(name, round(window * size * share), round((window + 1) * size * share))
+        )
         random = self._random(_WINDOW, window)
         utterances = Utterances(runs, self._maps.symbols.ids[" "], self._config.batch.join_rate, random)
         order = random.permutation(len(utterances.sizes))
         return utterances, deal(pack(order, utterances.sizes[order]), WINDOW_STEPS, random)
 
-    def _runs(self, start: int, end: int) -> Iterator[tuple["Block", int, int]]:
-        """The sentences that begin between two places on the line."""
-        for epoch in range(start // self._total, (end - 1) // self._total + 1):
-            order = self._random(_EPOCH, epoch).permutation(len(self._split.block_sizes))
-            sizes = np.add.reduceat(self._split.block_sizes[order], np.arange(0, len(order), _GROUP_BLOCKS))
-            begins = epoch * self._total + np.cumsum(sizes) - sizes
-            for group in np.flatnonzero((begins < end) & (begins + sizes > start)):
-                within = (np.array([start, end]) - begins[group]).clip(0, sizes[group])
-                for index in order[group * _GROUP_BLOCKS :][:_GROUP_BLOCKS].tolist():
-                    block = self._split.block(index)
-                    first, last = np.searchsorted(block.offsets[:-1], within * block.offsets[-1] // sizes[group])
-                    if first < last:
-                        yield block, first, last
+    def _runs(self, name: str, start: int, end: int) -> Iterator[tuple[Block, int, int]]:
+        """The sentences that begin between two places on a corpus's line."""
+        split, teacher = self._mixture.corpora[name].train, self.teachers.get(name)
+        total = int(split.block_sizes.sum())
+        for epoch in range(start // total, (end - 1) // total + 1):
+            order = self._random(_EPOCH, epoch).permutation(len(split.block_sizes))
+            sizes = split.block_sizes[order]
+            begins = epoch * total + np.cumsum(sizes) - sizes
+            for place in np.flatnonzero((begins < end) & (begins + sizes > start)):
+                block = split.block(index := int(order[place]))
+                first, last = np.searchsorted(block.offsets[:-1], [start - begins[place], end - begins[place]])
+                if first < last:
+                    yield replace(block, vectors=teacher.block(index)) if teacher else block, first, last
 
     def _random(self, purpose: int, number: int) -> np.random.Generator:
         return np.random.default_rng([self._config.seed, purpose, number])

@@ -21,6 +21,7 @@ from plbert.cli import (
     predict,
     report,
     show,
+    teach,
     train,
     verify,
 )
@@ -39,6 +40,7 @@ for name, module in {
     "build-map": build_map,
     "show": show,
     "phonemize": phonemize,
+    "teach": teach,
     "train": train,
     "verify": verify,
     "eval": evaluate,

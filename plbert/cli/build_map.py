@@ -16,6 +16,10 @@ def command(
     workers: Annotated[int | None, Option(metavar="N", help="Default: all cores.")] = None,
     max_articles: Annotated[int | None, Option(metavar="N", help="Stop after this many documents.")] = None,
     vocab_size: Annotated[int | None, Option(metavar="N", help="Word classes. Default: suits the corpus.")] = None,
+    tokenizer: Annotated[
+        str | None, Option(metavar="NAME", help="Take word classes from this Hugging Face tokenizer, or its folder.")
+    ] = None,
+    maps_from: Annotated[Path | None, Option(metavar="RUN", help="Encode the text with this run's maps.")] = None,
     symbols: Annotated[
         str, Option(metavar="reuse|extend|FILE", help="New symbols take unused slots, or new ids; or your own table.")
     ] = "reuse",
@@ -27,6 +31,9 @@ def command(
     ] = "espeak",
     lexicon: Lexicon = None,
     language_file: LanguageFile = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Phonemise on this Dask scheduler's workers.")
+    ] = None,
     force: Annotated[bool, Option("--force", help="Replace a corpus even if a run depends on it.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -48,6 +55,9 @@ def command(
         g2p=g2p,
         lexicon=lexicon,
         language_file=language_file,
+        tokenizer=tokenizer,
+        maps_from=maps_from,
+        cluster=cluster,
         force=force,
     )
     print_result(summary, as_json, [describe(summary)])

@@ -9,7 +9,10 @@ from typing import Annotated, Any
 from typer import Option
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object; messages go to standard error.")]
-Data = Annotated[Path | None, Option(metavar="DIR", help="The corpus. Default: the run's, or the only one in data/.")]
+Data = Annotated[
+    list[Path] | None, Option(metavar="DIR", help="A corpus; repeatable. Default: the run's, or the only one in data/.")
+]
+Lang = Annotated[str | None, Option(metavar="CODE", help="The language, where the model has several or states none.")]
 Run = Annotated[Path | None, Option(metavar="DIR", help="The run. Default: the only one in runs/.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="For files that are not Unicode, such as cp1254.")]
 AllowedG2P = Annotated[str | None, Option("--g2p", metavar="MODULE:FUNCTION", help="Use, or allow, your own G2P.")]

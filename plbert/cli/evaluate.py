@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from plbert.cli.common import AllowedG2P, Data, Json, print_result
+from plbert.cli.common import AllowedG2P, Data, Json, Lang, print_result
 from plbert.cli.tables import describe_results
 
 
@@ -18,9 +18,7 @@ def command(
     probe: Annotated[
         list[str] | None, Option(metavar="FILE", help="A Helsinki, CoNLL-U or text file, or 'pauses'; repeatable.")
     ] = None,
-    lang: Annotated[
-        str | None, Option(metavar="CODE", help="The language of an encoder that doesn't state it.")
-    ] = None,
+    lang: Lang = None,
     g2p: AllowedG2P = None,
     as_json: Json = False,
 ) -> None:

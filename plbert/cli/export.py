@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from plbert.cli.common import Data, Json, print_result
+from plbert.cli.common import Data, Json, Lang, print_result
 
 
 def command(
@@ -18,6 +18,7 @@ def command(
     ] = None,
     tts_list: Annotated[Path | None, Option(metavar="FILE", help="Check this TTS list against the corpus.")] = None,
     data: Data = None,
+    lang: Lang = None,
     as_json: Json = False,
 ) -> None:
     """Write the encoder for StyleTTS2, Hugging Face or ONNX."""
@@ -25,7 +26,7 @@ def command(
     from plbert.interop.export import export
     from plbert.interop.list_check import describe
 
-    result = export(run, to=to, out=out, tts_checkpoint=tts_checkpoint, tts_list=tts_list, data=data)
+    result = export(run, to=to, out=out, tts_checkpoint=tts_checkpoint, tts_list=tts_list, data=data, lang=lang)
     lines = [
         f"Exported step {result['step']:,} to {out}. Loaded back, every tensor arrives, and the hidden states "
         f"agree to {result['max_difference']:.0e}.",

@@ -41,7 +41,7 @@ def command(
         raise InputError("The input, --out and --ood must be different files.")
     pipeline, table = open_pipeline(lang, run, data, g2p, lexicon, language_file)
     if ood:
-        write_ood_file(ood, run, data)
+        write_ood_file(ood, run, data, lang)
 
     rows: Iterable[dict[str, Any]] = []
     if tts_list:

@@ -2,20 +2,21 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from plbert.cli.common import AllowedG2P, Json, Run, print_result
+from plbert.cli.common import AllowedG2P, Json, Lang, Run, print_result
 
 
 def command(
     text: Annotated[str, Argument(metavar="TEXT", help="A sentence; [MASK] stands for a word to guess.")],
     run: Run = None,
     top: Annotated[int, Option(min=1, metavar="N", help="How many candidates.")] = 5,
+    lang: Lang = None,
     g2p: AllowedG2P = None,
     as_json: Json = False,
 ) -> None:
     """Show a sentence's phonemes, and the words that the model hears in them."""
     from plbert.interop.evaluate import predict
 
-    result = predict(text, run, top=top, g2p=g2p)
+    result = predict(text, run, top=top, lang=lang, g2p=g2p)
     print_result(result, as_json, describe_prediction(result))
 
 

@@ -1,9 +1,13 @@
+from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from plbert.cli.common import Data, Json, print_json
+
+if TYPE_CHECKING:
+    from plbert.text.utterance import Utterance
 
 
 def command(
@@ -15,9 +19,11 @@ def command(
     """Print a corpus's rows as a person reads them."""
     from plbert.corpus.store import SPLITS, Corpus, only_corpus
 
-    corpus = Corpus(data or only_corpus())
-    splits = (getattr(corpus, name).utterances() for name in SPLITS if split in ("all", name))
-    rows = islice(chain.from_iterable(splits), limit or None)
+    def rows_of(corpus: Corpus) -> Iterator["Utterance"]:
+        splits = (getattr(corpus, name).utterances() for name in SPLITS if split in ("all", name))
+        return islice(chain.from_iterable(splits), limit or None)
+
+    rows = chain.from_iterable(map(rows_of, [*map(Corpus, data or [only_corpus()])]))
     if as_json:
         print_json({"rows": [row.as_json() for row in rows]})
         return

@@ -12,6 +12,7 @@ Table = list[list[str]]
 def describe_results(results: Sequence[Result], breakdowns: bool = False) -> list[str]:
     scored, several = [result for result in results if "baselines" in result], len(results) > 1
     tables = [_held_out(scored, several)] if scored else []
+    tables += [_languages(result, several) for result in scored if "languages" in result]
     if breakdowns and scored and not several:
         tables += [_breakdown(scored[0], f"by_{key}", f"By {key}") for key in ("position", "length")]
     if results[0].get("probes"):
@@ -39,13 +40,19 @@ def _held_out(results: Sequence[Result], several: bool) -> Table:
 
 
 def _breakdown(result: Result, key: str, title: str) -> Table:
+    return _parts(title, {f"{part['from']}–{part['to']}": part for part in result[key]}, "phonemes", "{:,}")
+
+
+def _languages(result: Result, several: bool) -> Table:
+    return _parts(result["run"] if several else "By language", result["languages"], "verdict", "{}")
+
+
+def _parts(title: str, parts: dict[str, Result], extra: str, form: str) -> Table:
     names = ["phoneme_loss", "word_loss", "masked_phoneme_accuracy", "word_accuracy", "masked_word_accuracy"]
-    table = [
-        [f"{title} (frequency)", "phonemes", *(name.replace("_", " ").replace("accuracy", "acc.") for name in names)]
-    ]
-    for part in result[key]:
+    table = [[f"{title} (frequency)", extra, *(name.replace("_", " ").replace("accuracy", "acc.") for name in names)]]
+    for label, part in parts.items():
         cells = [f"{figure(name, part[name])} ({figure(name, part['baselines'][name])})" for name in names]
-        table.append([f"{part['from']}–{part['to']}", f"{part['phonemes']:,}", *cells])
+        table.append([label, form.format(part[extra]), *cells])
     return table
 
 

@@ -4,14 +4,12 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from plbert.cli.common import Json, print_result
+from plbert.cli.common import Data, Json, print_result
 from plbert.cli.tables import describe_results
 
 
 def command(
-    data: Annotated[
-        list[Path] | None, Option(metavar="DIR", help="Default: the run's, or the only one in data/.")
-    ] = None,
+    data: Data = None,
     run: Annotated[Path | None, Option(metavar="DIR", help="Default: runs/<the corpus's name>.")] = None,
     config: Annotated[
         str | None, Option(metavar="NAME|FILE", help="tiny, small, base or a YAML file. Default: fits the hardware.")
@@ -22,6 +20,12 @@ def command(
     seed: Annotated[int | None, Option(metavar="N")] = None,
     init_from: Annotated[
         str | None, Option(metavar="PATH", help="Start from a run, an export, a PLBERT_dir or a Hugging Face ALBERT.")
+    ] = None,
+    keep_old: Annotated[
+        float | None, Option(metavar="SHARE", help="Keep the corpora of --init-from in the mix, such as 0.3 of it.")
+    ] = None,
+    teacher: Annotated[
+        str | None, Option(metavar="NAME", help="Also predict this text encoder's word vectors.")
     ] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a config key; repeatable.")
@@ -44,6 +48,8 @@ def command(
         stop_at=stop_at,
         seed=seed,
         init_from=init_from,
+        keep_old=keep_old,
+        teacher=teacher,
         settings=settings,
         devices=devices,
     )

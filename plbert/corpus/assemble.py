@@ -23,6 +23,7 @@ from plbert.corpus.store import ROW_SCHEMA, SPLITS, SplitWriter
 from plbert.errors import InputError
 from plbert.files import fingerprint, write_json
 from plbert.maps import Maps, SymbolTable, TokenMap
+from plbert.maps.tokenizer import WordTokenizer
 from plbert.maps.tokens import PREFIX_MARK, SEPARATOR, UNKNOWN
 
 _REPEATED, _DROPPED, _TRAIN, _VALIDATION = -2, -1, 0, 1
@@ -43,6 +44,8 @@ class MapSettings:
     extend: bool = False
     vocab_size: int | None = None
     tokens: TokenMap | None = None
+    tokenizer: WordTokenizer | None = None
+    keep_mask: bool = False  # a trained model knows it, so text that holds that symbol is dropped
 
 
 def assemble(shards: Sequence[Path], settings: MapSettings, drops: Drops, out: Path) -> dict[str, Any]:
@@ -51,7 +54,7 @@ def assemble(shards: Sequence[Path], settings: MapSettings, drops: Drops, out: P
     rows.drop_duplicates()
     symbols = _choose_symbols(rows, settings)
     rows.hold_out()
-    maps = Maps(symbols, settings.tokens or TokenMap.from_counts(_count_words(rows), settings.vocab_size))
+    maps = Maps(symbols, settings.tokens or _choose_classes(rows, settings))
     maps.save(out)
 
     tallies = {name: _Tally(maps) for name in SPLITS}
@@ -67,6 +70,7 @@ def assemble(shards: Sequence[Path], settings: MapSettings, drops: Drops, out: P
     return {
         "fingerprint": fingerprint([maps.fingerprints, trained.digest.hexdigest(), held_out.digest.hexdigest()]),
         "fingerprints": maps.fingerprints,
+        "text_fingerprint": trained.digest.hexdigest(),
         "counts": counts,
         "coverage": {kind: count / held_out.counts["words"] for kind, count in held_out.coverage.items()},
         "lost_share": drops.lost_characters / (drops.lost_characters + kept),
@@ -170,7 +174,7 @@ def _choose_symbols(rows: _Rows, settings: MapSettings) -> SymbolTable:
         sounds = _Sounds(shard["phonemes"], table)
         used.update(sounds.alphabet)
         for symbol in sounds.alphabet:
-            if not table.ids.get(symbol):
+            if not table.ids.get(symbol) or (settings.keep_mask and symbol == table.mask):
                 sentences[symbol] += int((fate[sounds.rows_with(symbol)] == _TRAIN).sum())
     total = int((rows.fate == _TRAIN).sum())
     needed = max(_SYMBOL_SHARE * total, min(_SYMBOL_SENTENCES, total / 10))
@@ -182,13 +186,19 @@ def _choose_symbols(rows: _Rows, settings: MapSettings) -> SymbolTable:
             for symbol in sorted(strays.intersection(sounds.alphabet)):
                 kind = "symbol not in the table" if settings.closed else "rare symbol"
                 rows.drop(shard, fate, sounds.rows_with(symbol), f"{kind} {symbol!a}")
-    return table.with_symbols(new, used, settings.extend).with_free_mask(used)
+    return table if settings.keep_mask else table.with_symbols(new, used, settings.extend).with_free_mask(used)
 
 
-def _count_words(rows: _Rows) -> Counter[str]:
+def _choose_classes(rows: _Rows, settings: MapSettings) -> TokenMap:
+    if settings.tokenizer:
+        return TokenMap.from_pieces(_count_words(rows, "words"), settings.tokenizer, settings.vocab_size)
+    return TokenMap.from_counts(_count_words(rows, "folded"), settings.vocab_size)
+
+
+def _count_words(rows: _Rows, column: str) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for shard, fate in rows.each("folded"):
-        found = pc.value_counts(pc.list_flatten(shard["folded"].filter(fate == _TRAIN)))
+    for shard, fate in rows.each(column):
+        found = pc.value_counts(pc.list_flatten(shard[column].filter(fate == _TRAIN)))
         counts.update(dict(zip(found.field(0).to_pylist(), found.field(1).to_pylist(), strict=True)))
         if len(counts) > _MOST_COUNTED_WORDS:
             counts = Counter(dict(counts.most_common(_MOST_COUNTED_WORDS // 2)))
@@ -212,8 +222,9 @@ class _Tally:
     def encode(self, shard: pa.Table) -> pa.Table:
         sounds = _Sounds(shard["phonemes"], self._maps.symbols)
         ids = np.array([self._maps.symbols.ids[symbol] for symbol in sounds.alphabet], np.uint16)[sounds.codes]
-        folded = pc.list_flatten(shard["folded"]).combine_chunks().dictionary_encode()
-        classes = np.array(list(map(self._lookup, folded.dictionary.to_pylist())), np.int32)[folded.indices.to_numpy()]
+        spelling = "words" if self._maps.tokens.tokenizer else "folded"
+        words = pc.list_flatten(shard[spelling]).combine_chunks().dictionary_encode()
+        classes = np.array(list(map(self._lookup, words.dictionary.to_pylist())), np.int32)[words.indices.to_numpy()]
 
         word_offsets = np.cumsum([0, *pc.list_value_length(shard["words"]).to_numpy()])
         row = np.repeat(np.arange(len(shard)), np.diff(word_offsets))

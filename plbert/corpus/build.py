@@ -2,35 +2,36 @@
 
 import os
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from plbert import __version__
 from plbert.console import duration, progress, say
-from plbert.corpus import destination
-from plbert.corpus.assemble import MapSettings
+from plbert.corpus import choices, destination, pool
+from plbert.corpus import cluster as on_cluster
 from plbert.corpus.drops import Drops
 from plbert.corpus.integrity import corpus_problems
-from plbert.corpus.pool import run_jobs
 from plbert.corpus.shards import ShardJob, is_whole, shard_jobs
 from plbert.corpus.sources import find_sources
 from plbert.corpus.sources.document import Document, ReadOptions, Source
 from plbert.corpus.store import Corpus
 from plbert.corpus.summary import summarize
 from plbert.errors import InputError
-from plbert.files import PathLike, fingerprint
-from plbert.maps import SymbolTable
+from plbert.files import PathLike, Paths, as_paths, fingerprint
 from plbert.maps.tokens import MIN_SIZE
 from plbert.text.language import base_language
 from plbert.text.spec import ESPEAK, TextSpec
 
+Runner = Callable[[Iterable[ShardJob], Path], Iterator[ShardJob]]
+
 
 def build_map(
     lang: str,
-    source: PathLike | Sequence[PathLike] | None = None,
+    source: Paths = None,
     out: PathLike | None = None,
     *,
     workers: int | None = None,
@@ -43,6 +44,9 @@ def build_map(
     g2p: str = ESPEAK,
     lexicon: PathLike | None = None,
     language_file: PathLike | None = None,
+    tokenizer: PathLike | None = None,
+    maps_from: PathLike | None = None,
+    cluster: str | None = None,
     force: bool = False,
 ) -> dict[str, Any]:
     """Builds the corpus at `out` (default `data/<lang>`) from `source` (default: the language's Wikipedia).
@@ -53,17 +57,26 @@ def build_map(
     for flag, value, least in limits:
         if value is not None and value < least:
             raise InputError(f"--{flag} must be at least {least}, not {value}.")
-    settings = _map_settings(symbols, vocab_size)
+    if maps_from and (vocab_size or tokenizer or symbols != "reuse"):
+        raise InputError("--maps-from brings both maps, so it goes without --vocab-size, --tokenizer and --symbols.")
+    if cluster and workers:
+        raise InputError("--workers counts local processes. With --cluster, start as many Dask workers as you want.")
+    given = choices.folder_with_maps(maps_from) if maps_from else None
+    settings = choices.inherited_maps(given) if given else choices.map_settings(symbols, vocab_size, tokenizer)
     spec = TextSpec.create(lang, g2p, language_file, lexicon, settings.table.has_long_phones)
+    if given and not (lexicon or language_file):
+        spec = choices.inherited_pipeline(given, spec)
     out = Path(out or Path("data") / _folder_name(lang, spec.language))
     previous = destination.existing_corpus(out)
     options = ReadOptions(spec.language, text_column, phoneme_column, encoding, partly=max_articles is not None)
-    sources = find_sources([source] if isinstance(source, str | os.PathLike) else source or [], options)
+    sources = find_sources(as_paths(source), options)
 
     chosen = {
         "max_articles": max_articles,
         "vocab_size": vocab_size,
         "symbols": settings.table.fingerprint if settings.closed else str(symbols),
+        "token_map": settings.tokens and settings.tokens.fingerprint,
+        "tokenizer": settings.tokenizer and settings.tokenizer.fingerprint,
         "text_column": text_column,
         "phoneme_column": phoneme_column,
         "encoding": encoding,
@@ -77,9 +90,13 @@ def build_map(
             return summarize(previous)
 
     drops = Drops()
-    with destination.workspace(out.resolve()) as work, closing(_read(sources, drops)) as documents:
-        jobs = shard_jobs(islice(documents, max_articles), spec)
-        shards = _phonemize(jobs, spec, sources, work, out / destination.SHARD_FOLDER, workers or _usable_cores())
+    with ExitStack() as stack:
+        run_jobs: Runner = partial(pool.run_jobs, spec=spec, workers=workers or _usable_cores())
+        if cluster:
+            run_jobs = partial(on_cluster.run_jobs, spec=spec, client=stack.enter_context(on_cluster.connect(cluster)))
+        work = stack.enter_context(destination.workspace(out.resolve()))
+        jobs = shard_jobs(islice(stack.enter_context(closing(_read(sources, drops))), max_articles), spec)
+        shards = _phonemize(jobs, run_jobs, sources, work, out / destination.SHARD_FOLDER)
         say("Making the maps and writing the corpus.")
         origin = {"sources": [source.record() for source in sources], "settings": chosen, "recipe": recipe}
         destination.publish(out.resolve(), shards, spec, settings, drops, origin)
@@ -98,7 +115,7 @@ def _read(sources: Sequence[Source], drops: Drops) -> Generator[Document, None, 
 
 
 def _phonemize(
-    jobs: Iterable[ShardJob], spec: TextSpec, sources: Sequence[Source], work: Path, earlier: Path, workers: int
+    jobs: Iterable[ShardJob], run_jobs: Runner, sources: Sequence[Source], work: Path, earlier: Path
 ) -> list[Path]:
     shards: list[Path] = []
     articles, reused, started = 0, 0, time.monotonic()
@@ -119,24 +136,12 @@ def _phonemize(
             else:
                 yield job
 
-    say(f"Phonemising with {spec.description} on {workers} worker(s).")
     with progress("phonemising") as update:
-        for _ in run_jobs(unfinished(), spec, work, workers):
+        for _ in run_jobs(unfinished(), work):
             pass
     if reused:
         say(f"{reused} of {len(shards)} shards were already phonemised.")
     return shards
-
-
-def _map_settings(symbols: PathLike, vocab_size: int | None) -> MapSettings:
-    if symbols in ("reuse", "extend"):
-        return MapSettings(extend=symbols == "extend", vocab_size=vocab_size)
-    if not Path(symbols).is_file():
-        raise InputError(f"--symbols takes 'reuse', 'extend' or a file, and there is no file {symbols}.")
-    table = SymbolTable.from_user_file(Path(symbols))
-    if not table.ids.get(" "):
-        raise InputError(f"{symbols} must have a padding symbol at id 0, and a space to put between words.")
-    return MapSettings(table, closed=True, vocab_size=vocab_size)
 
 
 def _folder_name(typed: str, voice: str) -> str:

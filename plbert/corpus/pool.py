@@ -19,6 +19,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from plbert.console import say
 from plbert.corpus.shards import ShardJob
 from plbert.errors import PlbertError
 from plbert.text.spec import TextSpec
@@ -28,14 +29,15 @@ IDLE = -1
 _MOST_CRASHES = 20
 
 
-def run_jobs(jobs: Iterable[ShardJob], spec: TextSpec, folder: Path, workers: int) -> Iterator[ShardJob]:
+def run_jobs(jobs: Iterable[ShardJob], folder: Path, spec: TextSpec, workers: int) -> Iterator[ShardJob]:
     """Writes each job's shard into `folder` and yields the job, in order. Only a few jobs are read ahead."""
+    say(f"Phonemising with {spec.description} on {workers} worker(s).")
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="plbert-", ignore_cleanup_errors=True)))
         threads = stack.enter_context(ThreadPoolExecutor(workers))
-        idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
+        idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         for index in range(workers):
-            worker = _Worker(spec, scratch / str(index))
+            worker = Worker(spec, scratch / str(index))
             stack.callback(worker.close)
             idle.put(worker)
 
@@ -61,7 +63,7 @@ def step_counter(path: Path) -> memoryview:
         return memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
 
 
-class _Worker:
+class Worker:
     def __init__(self, spec: TextSpec, scratch: Path) -> None:
         scratch.mkdir()
         (scratch / "step").write_bytes(bytes(8))

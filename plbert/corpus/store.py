@@ -3,11 +3,11 @@
 A block is 512 sentences. Blocks are what training shuffles, and their bounds follow from the content alone.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -45,6 +45,7 @@ class Block:
     offsets: np.ndarray
     classes: np.ndarray
     word_offsets: np.ndarray
+    vectors: np.ndarray | None = None  # a teacher's, for each word
 
     @classmethod
     def of(cls, rows: pa.RecordBatch) -> "Block":
@@ -54,23 +55,43 @@ class Block:
         return cls(ids, word_index, offsets - offsets[0], classes, word_offsets - word_offsets[0])
 
 
+class _Translation(NamedTuple):
+    """For each id and class of a corpus, the one in other maps. The last entry is out of range, for any that was."""
+
+    symbols: np.ndarray
+    classes: np.ndarray
+
+    @classmethod
+    def between(cls, own: Maps, other: Maps) -> "_Translation":
+        ids, classes, beyond = other.symbols.ids, other.tokens.classes, len(other.symbols)
+        symbols = [0, *(ids.get(symbol, beyond) for symbol in own.symbols.symbols[1:]), beyond]
+        words = [*(classes[word] for word in own.tokens.words), len(other.tokens)]
+        return cls(np.array(symbols, np.uint16), np.array(words, np.int32))
+
+
 class Split:
     """Files are opened when first read, so opening a large corpus costs no more than opening a small one."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, translation: _Translation | None = None) -> None:
+        self.folder, self._translation = folder, translation
         self.block_sizes = np.array(read_json(folder / "blocks.json")["phonemes"], np.int64)
         self._batches = lru_cache(maxsize=256)(read_batches)
 
     def block(self, index: int) -> Block:
-        return Block.of(self._rows(index))
+        block = Block.of(self._rows(index))
+        if not self._translation:
+            return block
+        symbols, classes = self._translation
+        return replace(
+            block, ids=symbols.take(block.ids, mode="clip"), classes=classes.take(block.classes, mode="clip")
+        )
 
     def sample(self, count: int) -> Iterator[Block]:
         """Up to `count` blocks from all over the split, the same ones every time."""
         return map(self.block, np.random.default_rng(0).permutation(len(self.block_sizes))[:count].tolist())
 
-    def utterances(self) -> Iterator[Utterance]:
-        for index in range(len(self.block_sizes)):
+    def utterances(self, blocks: Iterable[int] | None = None) -> Iterator[Utterance]:
+        for index in range(len(self.block_sizes)) if blocks is None else blocks:
             for row in self._rows(index).select(["text", "phonemes", "words", "starts", "ends"]).to_pylist():
                 yield Utterance(**row)
 
@@ -88,6 +109,21 @@ class Corpus:
         self.manifest: dict[str, Any] = read_json(self.path / MANIFEST)
         if missing := {"fingerprint", "fingerprints", "files", "counts", "language", "g2p"} - self.manifest.keys():
             raise InputError(f"{self.path / MANIFEST} is not a corpus's manifest: it lacks {sorted(missing)}.")
+        self.fingerprint: str = self.manifest["fingerprint"]
+        self._translation: _Translation | None = None
+
+    def under(self, maps: Maps) -> "Corpus":
+        """The same corpus with the ids of `maps`, which must have all its words and the symbols that it uses."""
+        if maps == self.maps:
+            return self
+        view = Corpus(self.path)
+        view.maps, view._translation = maps, _Translation.between(self.maps, maps)
+        return view
+
+    @property
+    def has_given_symbols(self) -> bool:
+        """Whether its table is a user's or a run's, rather than derived from StyleTTS2's."""
+        return self.manifest.get("settings", {}).get("symbols", "reuse") not in ("reuse", "extend")
 
     @cached_property
     def maps(self) -> Maps:
@@ -99,16 +135,24 @@ class Corpus:
 
     @cached_property
     def train(self) -> Split:
-        return Split(self.path / "train")
+        return Split(self.path / "train", self._translation)
 
     @cached_property
     def validation(self) -> Split:
-        return Split(self.path / "validation")
+        return Split(self.path / "validation", self._translation)
 
     def frequencies(self) -> tuple[np.ndarray, np.ndarray]:
         """How often each symbol occurs in the training split, and how many phonemes each class covers."""
         content = read_json(self.path / "frequencies.json")
-        return np.array(content["symbols"]), np.array(content["classes"])
+        symbols, classes = np.array(content["symbols"]), np.array(content["classes"])
+        if not self._translation:
+            return symbols, classes
+        sizes = len(self.maps.symbols), len(self.maps.tokens)
+        symbols, classes = (
+            np.bincount(new[:-1], counts, size)[:size].astype(np.int64)
+            for new, counts, size in zip(self._translation, (symbols, classes), sizes, strict=True)
+        )
+        return symbols, classes
 
 
 class SplitWriter:
@@ -174,7 +218,7 @@ def only_corpus() -> Path:
     if not found:
         raise InputError("There is no corpus under data/. Make one with `plbert build-map --lang L`, or give --data.")
     if len(found) > 1:
-        raise InputError(f"There are several corpora: {', '.join(map(str, found))}. Choose one with --data.")
+        raise InputError(f"There are several corpora: {', '.join(map(str, found))}. Choose one or more with --data.")
     return found[0]
 
 

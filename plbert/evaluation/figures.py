@@ -1,6 +1,6 @@
 """Each figure is the mean of a value over some of the positions. This is the one place that says which."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -23,6 +23,13 @@ def measures(targets: Targets, guesses: Guesses) -> Measures:
         "word_accuracy_top5": (among_five, visible),
         "masked_word_accuracy": (first, masked),
         "masked_word_accuracy_top5": (among_five, masked),
+    }
+
+
+def pooled(parts: Sequence[Measures]) -> Measures:
+    return {
+        name: (np.concatenate([part[name][0] for part in parts]), np.concatenate([part[name][1] for part in parts]))
+        for name in parts[0]
     }
 
 

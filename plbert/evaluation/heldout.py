@@ -1,16 +1,12 @@
 """The held-out text with its fixed masks: the same for every run on a corpus, whatever its seed or settings."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from plbert.batches.masking import MaskedRows, mask_words
 from plbert.batches.packing import pack
 from plbert.batches.rows import Utterances
 from plbert.config import Masking
-
-if TYPE_CHECKING:
-    from plbert.corpus.store import Corpus, Split
+from plbert.corpus.store import Corpus, Split
 
 _PAPER_MASKING = Masking(word_rate=0.15, random_share=0.1, keep_share=0.1)
 _JOIN_RATE = 0.1
@@ -18,7 +14,7 @@ _BATCH_PHONEMES = 2048
 _MOST_BLOCKS = 16
 
 
-def fixed_batches(corpus: "Corpus", split: "Split", phonemes: int) -> list[MaskedRows]:
+def fixed_batches(corpus: Corpus, split: Split, phonemes: int) -> list[MaskedRows]:
     """About `phonemes` phonemes from all over the split."""
     random, symbols = np.random.default_rng(0), corpus.maps.symbols
     blocks = [split.block(int(index)) for index in random.permutation(len(split.block_sizes))[:_MOST_BLOCKS]]
@@ -30,5 +26,5 @@ def fixed_batches(corpus: "Corpus", split: "Split", phonemes: int) -> list[Maske
     for width, rows in sorted(pack(order, utterances.sizes[order]).items()):
         for start in range(0, len(rows), _BATCH_PHONEMES // width):
             gathered = utterances.gather(width, rows[start : start + _BATCH_PHONEMES // width])
-            batches.append(mask_words(gathered, _PAPER_MASKING, symbols.ids[symbols.mask], random))
+            batches.append(mask_words(gathered, _PAPER_MASKING, symbols, random))
     return batches

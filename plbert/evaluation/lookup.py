@@ -2,20 +2,17 @@
 
 from collections import Counter, defaultdict
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from plbert.corpus.store import Split
 from plbert.evaluation.scoring import Targets
 from plbert.maps.tokens import UNKNOWN
-
-if TYPE_CHECKING:
-    from plbert.corpus.store import Split
 
 _MOST_BLOCKS = 128  # about a million words
 
 
-def lookup_guesses(targets: Targets, train: "Split") -> np.ndarray:
+def lookup_guesses(targets: Targets, train: Split) -> np.ndarray:
     """A class for each held-out position; UNKNOWN where training never had the pronunciation."""
     starts = np.flatnonzero(targets.word_begins)
     wanted = _pieces(targets.ids, starts)

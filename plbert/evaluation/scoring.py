@@ -26,7 +26,6 @@ class Targets:
     chosen: np.ndarray
     hidden: np.ndarray
     position: np.ndarray
-    utterance: np.ndarray  # numbered from 0 over all batches
     word_begins: np.ndarray
 
     @classmethod
@@ -41,7 +40,6 @@ class Targets:
             chosen=joined(b.chosen for b in batches),
             hidden=joined(b.hidden for b in batches),
             position=position,
-            utterance=np.cumsum(position == 0) - 1,
             word_begins=np.diff(words, prepend=-2) != 0,  # also where a run of separators begins
         )
 

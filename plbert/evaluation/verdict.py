@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 Figures = Mapping[str, Any]
 
+_WORST_FIRST = ("broken data", "diverged", "overfitting", "plateau", "learning", "converged")
 _MOST_UNKNOWN = 0.3
 _PLATEAU_GAIN = 0.05
 _NOISE = 0.01  # relative changes of the loss below this say nothing
@@ -30,6 +31,15 @@ def judge(figures: Figures, step: int, earlier: Sequence[Figures]) -> Verdict:
         or _converged(figures, step, earlier)
         or Verdict("learning", _progress(figures), "Train on; a larger --steps extends a finished run.")
     )
+
+
+def judge_together(pooled: Verdict, languages: Mapping[str, Verdict]) -> Verdict:
+    """A fault in one language is the run's verdict: the mean would hide it. It has converged when all have."""
+    worst = min(languages.values(), key=lambda found: _WORST_FIRST.index(found.verdict))
+    listed = ", ".join(f"{name} {found.verdict}" for name, found in languages.items())
+    name = next(name for name, found in languages.items() if found is worst)
+    evidence = pooled.evidence if worst.verdict == pooled.verdict else f"In {name}: {worst.evidence}"
+    return Verdict(worst.verdict, f"{evidence} By language: {listed}.", worst.advice)
 
 
 def _broken_data(figures: Figures) -> Verdict | None:

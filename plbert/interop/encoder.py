@@ -10,7 +10,7 @@ from plbert.errors import InputError
 from plbert.files import PathLike
 from plbert.model.pretrained import Pretrained
 from plbert.text.pipeline import Pipeline
-from plbert.text.spec import FILE_NAME, TextSpec
+from plbert.text.spec import TextSpec, spec_files
 from plbert.training.run import open_encoder
 
 
@@ -31,8 +31,8 @@ class TextEncoder:
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        if (self._folder / FILE_NAME).is_file():
-            return Pipeline.restore(TextSpec.load(self._folder), self._g2p)
+        if spec_files(self._folder):
+            return Pipeline.restore(TextSpec.load(self._folder, self._lang), self._g2p)
         if not self._lang:
             raise InputError(
                 f"{self._folder} doesn't say what language it reads. Load it with lang='en-us' or the like."
@@ -55,6 +55,7 @@ class TextEncoder:
 def load(path: PathLike, lang: str | None = None, g2p: str | None = None) -> TextEncoder:
     """Opens a run, a checkpoint, an export, an original `PLBERT_dir` or an ALBERT folder.
 
-    `lang` is for a folder that plbert did not write. `g2p` allows the `module:function` that a corpus was made with.
+    `lang` is for a model of several languages, or a folder that plbert did not write.
+    `g2p` allows the `module:function` that a corpus was made with.
     """
     return TextEncoder(open_encoder(path), lang, g2p)

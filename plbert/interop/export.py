@@ -12,14 +12,15 @@ from plbert import __version__
 from plbert.config import MAX_POSITIONS
 from plbert.console import warn
 from plbert.errors import InputError, PlbertError, suggest
-from plbert.files import PathLike, is_vacant, read_json, visible_entries, whole_folder, write_json
+from plbert.files import PathLike, Paths, is_vacant, read_json, visible_entries, whole_folder, write_json
 from plbert.interop import huggingface, onnx, styletts2
 from plbert.interop.list_check import check_list
 from plbert.maps import TokenMap
 from plbert.model.original import STEP_FILE
 from plbert.model.pretrained import STATE, Pretrained, read_pretrained
 from plbert.model.weights import weights_sha256
-from plbert.training.assess import evaluate_run
+from plbert.text.spec import spec_files
+from plbert.training.assess import evaluate_run, readable_mixture
 from plbert.training.run import find_checkpoint, is_ours
 
 TARGETS = ("styletts2", "hf", "onnx")
@@ -34,11 +35,13 @@ def export(
     out: PathLike,
     tts_checkpoint: PathLike | None = None,
     tts_list: PathLike | None = None,
-    data: PathLike | None = None,
+    data: Paths = None,
+    lang: str | None = None,
 ) -> dict[str, Any]:
     """Exports `run`: a run, one of its checkpoints, or any folder that `plbert.load` opens.
 
     Returns what `plbert export --json` prints. An earlier export at `out` is replaced as a whole.
+    `lang` is the language of `tts_list`, for a run that has several.
     """
     if to not in TARGETS:
         raise InputError(f"--to takes {', '.join(TARGETS)}, not {to!r}.{suggest(to, TARGETS)}")
@@ -60,9 +63,9 @@ def export(
     state = read_json(source.folder / STATE) if (source.folder / STATE).is_file() else {}
     findings = None
     if tts_list:
-        if not found:
+        if not found or not checkpoint:
             raise InputError("--tts-list compares with a run's corpus, and this encoder is not from a run.")
-        findings = check_list(Path(tts_list), found.corpus(data), source.symbols)
+        findings = check_list(Path(tts_list), readable_mixture(found, checkpoint, data).one(lang))
 
     patched = out / f"{Path(tts_checkpoint).stem.removeprefix('step_')}_plbert.pth" if tts_checkpoint else None
     with whole_folder(out.resolve()) as draft:
@@ -76,7 +79,7 @@ def export(
             "step": source.step,
             "encoder_sha256": weights_sha256(source.encoder.state_dict()),
             "fingerprints": _write_maps(source, draft),
-            "corpus": state.get("corpus"),
+            "corpora": state.get("corpora", {}),
             "files": [entry.name for entry in visible_entries(draft)],
         }
         write_json(draft / RECORD, record)
@@ -109,17 +112,16 @@ def _files_to_keep(out: Path, inputs: list[Path]) -> list[Path]:
 
 def _write_maps(source: Pretrained, folder: Path) -> dict[str, str]:
     source.symbols.save(folder / "symbols.json")
-    for name in ("token_map.json", "pipeline.json"):
-        if (source.folder / name).is_file():
-            shutil.copyfile(source.folder / name, folder / name)
-    if not (folder / "token_map.json").is_file():
+    for file in spec_files(source.folder):
+        shutil.copyfile(file, folder / file.name)
+    if not (source.folder / "token_map.json").is_file():
         return {"symbols": source.symbols.fingerprint}
-    return {"symbols": source.symbols.fingerprint, "token_map": TokenMap.load(folder / "token_map.json").fingerprint}
+    tokens = TokenMap.load(source.folder / "token_map.json")
+    tokens.save(folder / "token_map.json")
+    return {"symbols": source.symbols.fingerprint, "token_map": tokens.fingerprint}
 
 
-def _write_and_compare(
-    to: str, source: Pretrained, folder: Path, state: dict[str, Any], data: PathLike | None
-) -> float:
+def _write_and_compare(to: str, source: Pretrained, folder: Path, state: dict[str, Any], data: Paths) -> float:
     if to == "styletts2":
         styletts2.write(source, folder)
         model = styletts2.load_back(folder)
@@ -133,7 +135,7 @@ def _write_and_compare(
     return difference
 
 
-def _figures(source: Pretrained, state: dict[str, Any], data: PathLike | None) -> dict[str, Any] | None:
+def _figures(source: Pretrained, state: dict[str, Any], data: Paths) -> dict[str, Any] | None:
     """Of these very weights if the corpus is at hand, else the latest that the run measured."""
     figures = state.get("eval")
     if "eval" in state and (not figures or figures["step"] != source.step):

@@ -71,7 +71,7 @@ def _tokenizer(table: SymbolTable) -> Any:
 
 
 def _card(source: Pretrained, state: dict[str, Any], figures: dict[str, Any] | None) -> str:
-    corpus, shape = state.get("corpus"), source.encoder.shape
+    corpora, shape = state.get("corpora", {}).values(), source.encoder.shape
     header = {"library_name": "transformers", "pipeline_tag": "feature-extraction", "tags": ["pl-bert", "styletts2"]}
     lines = [
         "# Phoneme-level BERT",
@@ -80,10 +80,12 @@ def _card(source: Pretrained, state: dict[str, Any], figures: dict[str, Any] | N
         f"symbols), exported by plbert at step {source.step:,}. Its tokenizer reads phonemes, not text: "
         "`plbert.load(folder).encode(text)` phonemises as the training corpus did.",
     ]
-    if corpus:
-        header["language"] = base_language(corpus["language"])
+    if corpora:
+        header["language"] = sorted({base_language(corpus["language"]) for corpus in corpora})
+        lines += ["", "## Data"]
+    for corpus in corpora:
         g2p = "espeak-ng" if corpus["g2p"]["name"] == "espeak" else corpus["g2p"]["name"]
-        lines += ["", "## Data", "", f"- Language: {_code(corpus['language'])}"]
+        lines += ["", f"- Language: {_code(corpus['language'])}"]
         lines.append(f"- G2P: {_code(g2p + ' ' + corpus['g2p']['version'])}")
         lines.append(f"- Size: {corpus['counts']['train']['words']:,} words")
         for origin in (corpus["sources"] or [])[:20]:
@@ -92,6 +94,9 @@ def _card(source: Pretrained, state: dict[str, Any], figures: dict[str, Any] | N
         lines += ["", "## Held-out figures", "", "| | model | guessing by frequency |", "|---|---|---|"]
         for name in (name for name in _CARD_FIGURES if figures[name] is not None):
             lines.append(f"| {name.replace('_', ' ')} | {figures[name]:.3f} | {figures['baselines'][name]:.3f} |")
+        for language, of in figures.get("languages", {}).items():
+            ours, guessing = (side["word_accuracy"] or 0 for side in (of, of["baselines"]))
+            lines.append(f"| word accuracy, {language} | {ours:.3f} | {guessing:.3f} |")
         lines += ["", f"Measured at step {figures['step']:,}. Verdict: {figures['verdict']}."]
     return f"---\n{yaml.safe_dump(header)}---\n\n" + "\n".join(lines) + "\n"
 

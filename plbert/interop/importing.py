@@ -83,7 +83,9 @@ def _import_checkpoint(path: Path, out: Path, config: Path | None, token_maps: P
         maps = Maps(source.symbols, tokens)
         maps.save(draft)
         shape = {"config": {"model": source.full_shape.model_dump()}, "layers": source.encoder.shape.layers}
-        write_json(draft / STATE, {"plbert": __version__, "step": source.step, **shape, "fingerprints": maps.fingerprints})
+        write_json(
+            draft / STATE, {"plbert": __version__, "step": source.step, **shape, "fingerprints": maps.fingerprints}
+        )
     heads = [name for name in ("phoneme_head", "word_head") if f"{name}.bias" in tensors]
     return {
         "out": str(out),

@@ -11,9 +11,7 @@ import numpy as np
 
 from plbert.config import MAX_SYMBOLS
 from plbert.corpus.store import Corpus
-from plbert.errors import MismatchError
 from plbert.interop.tts_list import Entry, read_list
-from plbert.maps import SymbolTable
 
 _SAMPLED_BLOCKS = 64
 _MOST_STRANGE_PAIRS = 0.02
@@ -21,11 +19,9 @@ _COMMON_SHARE = 0.01
 _ATTACHED_MARK = re.compile(r"[^\s.][,.!?;:](?=\s|$)")
 
 
-def check_list(path: Path, corpus: Corpus, table: SymbolTable) -> list[dict[str, Any]]:
+def check_list(path: Path, corpus: Corpus) -> list[dict[str, Any]]:
     """Each finding has a `kind`, a `message` and the `lines` that it concerns."""
-    if corpus.maps.symbols != table:
-        raise MismatchError([f"{corpus.path} has another symbol table than the run."], "Name its corpus with --data.")
-    entries, counts = read_list(path), corpus.frequencies()[0]
+    table, entries, counts = corpus.maps.symbols, read_list(path), corpus.frequencies()[0]
     rows = {line: [symbol for _, symbol in table.locate(fields[1])] for line, fields in entries}
     found: dict[tuple[str, str], list[int]] = defaultdict(list)
     for line, fields in entries:

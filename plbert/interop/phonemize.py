@@ -8,9 +8,8 @@ from plbert.errors import InputError
 from plbert.files import write_text
 from plbert.interop.tts_list import out_of_distribution_lines
 from plbert.maps import SymbolTable
-from plbert.text.language import base_language
 from plbert.text.pipeline import Pipeline
-from plbert.text.spec import ESPEAK, FILE_NAME, TextSpec
+from plbert.text.spec import ESPEAK, TextSpec, spec_files
 
 
 def open_pipeline(
@@ -29,27 +28,25 @@ def open_pipeline(
     if lexicon or language_file:
         raise InputError("A run or corpus brings its own lexicon and language file. Use these flags with --lang alone.")
     folder = _folder_of(run) if run else Corpus(data or "").path
-    spec = TextSpec.load(folder)
-    if lang and base_language(lang) != base_language(spec.language):
-        raise InputError(f"--lang is {lang!r}, but {run or data} is in {spec.language!r}.")
+    spec = TextSpec.load(folder, lang)
     return Pipeline.restore(spec, g2p), SymbolTable.load(folder / "symbols.json")
 
 
 def _folder_of(run: Path) -> Path:
-    if (run / FILE_NAME).is_file():  # a checkpoint or an export
+    if spec_files(run):  # a checkpoint or an export
         return run
     from plbert.training.run import Run  # brings torch with it
 
     return Run.find(run).newest().path
 
 
-def write_ood_file(path: Path, run: Path | None, data: Path | None) -> None:
+def write_ood_file(path: Path, run: Path | None, data: Path | None, lang: str | None) -> None:
     if data:
         corpus = Corpus(data)
     elif run:
         from plbert.training.run import Run
 
-        corpus = Run.find(run).corpus()
+        corpus = Run.find(run).mixture().one(lang)
     else:
         raise InputError("--ood takes its text from a corpus: give --run or --data.")
     lines = list(out_of_distribution_lines(corpus))

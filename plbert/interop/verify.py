@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from plbert.corpus.store import Corpus
+from plbert.corpus.mixture import Mixture
 from plbert.errors import MismatchError
-from plbert.files import PathLike
+from plbert.files import PathLike, Paths, as_paths
 from plbert.interop.styletts2 import loading_problems
 from plbert.maps import SymbolTable, difference
 from plbert.model.original import CONFIG
@@ -14,7 +14,7 @@ from plbert.training.assess import verify_run
 from plbert.training.run import Run
 
 
-def verify(run: PathLike | None = None, data: PathLike | None = None) -> dict[str, Any]:
+def verify(run: PathLike | None = None, data: Paths = None) -> dict[str, Any]:
     """Returns `ok`, and `problems` as sentences, and changes nothing.
 
     For a run it is the check that `train` makes before it resumes. For a `PLBERT_dir` it says whether StyleTTS2
@@ -33,7 +33,7 @@ def verify(run: PathLike | None = None, data: PathLike | None = None) -> dict[st
     if (
         not problems
         and data
-        and (found := difference(Corpus(data).maps.symbols.symbols, table.symbols, "symbols", "id"))
+        and (found := difference(Mixture(as_paths(data)).maps.symbols.symbols, table.symbols, "symbols", "id"))
     ):
         problems, advice = (
             [f"The symbol table differs: {found}."],

@@ -33,6 +33,8 @@ class Maps:
         problems = [f"The symbol table differs: {symbols}."] if symbols else []
         if self.symbols.mask != saved.symbols.mask:
             problems.append(f"The mask symbol is {self.symbols.mask!r}, checkpoint has {saved.symbols.mask!r}.")
+        if not words and self.tokens.fingerprint != saved.tokens.fingerprint:
+            words = "it has the same entries from another tokenizer"
         return [*problems, f"The token map differs: {words}."] if words else problems
 
 

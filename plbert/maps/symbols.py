@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,6 +54,10 @@ class SymbolTable:
     def changes(self) -> dict[int, str]:
         """The ids that mean something else here than in StyleTTS2's table."""
         return {i: symbol for i, symbol in enumerate(self.symbols) if STOCK_SYMBOLS[i : i + 1] != (symbol,)}
+
+    def additions(self) -> dict[str, int]:
+        """The symbols that StyleTTS2's table lacks."""
+        return {s: index for index, s in self.changes().items() if s not in STOCK_SYMBOLS and not is_placeholder(s)}
 
     def locate(self, phonemes: str) -> list[tuple[int, str]]:
         """Each symbol of `phonemes`, known or not, with the index of its first character."""
@@ -128,6 +133,11 @@ class SymbolTable:
                 raise InputError(f"{path} gives the same id to two symbols.")
             content = [by_id.get(index, placeholder(index)) for index in range(max(at_least, max(by_id) + 1))]
         return cls(_checked(content, path))
+
+
+def visible(symbol: str) -> str:
+    """A space or a combining mark can't be shown alone."""
+    return "␣" if symbol == " " else "◌" * bool(unicodedata.combining(symbol[0])) + symbol
 
 
 def placeholder(index: int) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from plbert.errors import InputError
 from plbert.files import fingerprint, read_json, write_json
+from plbert.maps.tokenizer import WordTokenizer
 
 SEPARATOR, UNKNOWN = 0, 1
 SPECIAL = ("<sep>", "<unk>")
@@ -20,9 +21,13 @@ _LARGEST_DEFAULT = 32_768
 
 @dataclass(frozen=True)
 class TokenMap:
-    """Frequent words, case folded, and prefixes such as `kitap…` that stand for all rarer words beginning so."""
+    """Frequent words, case folded, and prefixes such as `kitap…` that stand for all rarer words beginning so.
+
+    With a `tokenizer`, the entries are its pieces instead.
+    """
 
     words: tuple[str, ...]
+    tokenizer: WordTokenizer | None = None
 
     def __len__(self) -> int:
         return len(self.words)
@@ -33,15 +38,17 @@ class TokenMap:
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.words)
+        return fingerprint([self.words, self.tokenizer.fingerprint] if self.tokenizer else self.words)
 
-    def lookup(self, folded: str) -> int:
-        """The word's own class, else its longest known prefix's, else UNKNOWN."""
+    def lookup(self, word: str) -> int:
+        """The word's own class, else its longest known prefix's, else UNKNOWN. Only a tokenizer takes it unfolded."""
         find = self.classes.get
-        if (found := find(folded, UNKNOWN)) > UNKNOWN:
+        if self.tokenizer:
+            return max(UNKNOWN, find(self.tokenizer.piece(word) or "", UNKNOWN))
+        if (found := find(word, UNKNOWN)) > UNKNOWN:
             return found
-        for length in range(min(len(folded), _LONGEST_PREFIX), 0, -1):
-            if found := find(folded[:length] + PREFIX_MARK, 0):
+        for length in range(min(len(word), _LONGEST_PREFIX), 0, -1):
+            if found := find(word[:length] + PREFIX_MARK, 0):
                 return found
         return UNKNOWN
 
@@ -57,15 +64,27 @@ class TokenMap:
         words = ranked if size else ranked[:frequent]
         return cls((*SPECIAL, *words[: room - len(prefixes)], *prefixes))
 
+    @classmethod
+    def from_pieces(cls, counts: Mapping[str, int], tokenizer: WordTokenizer, size: int | None = None) -> "TokenMap":
+        """The pieces that the corpus's words begin with: all of them, or the commonest."""
+        pieces: Counter[str] = Counter()
+        for word, count in counts.items():
+            if (piece := tokenizer.piece(word)) and piece not in SPECIAL:
+                pieces[piece] += count
+        return cls((*SPECIAL, *_by_count(pieces))[:size], tokenizer)
+
     def save(self, path: Path) -> None:
-        write_json(path, {"words": self.words})
+        write_json(path, {"words": self.words} | ({"tokenizer": self.tokenizer.name} if self.tokenizer else {}))
+        if self.tokenizer:
+            self.tokenizer.save(path.parent)
 
     @classmethod
     def load(cls, path: Path) -> "TokenMap":
-        words = read_json(path).get("words")
+        content = read_json(path)
+        words, name = content.get("words"), content.get("tokenizer")
         if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
             raise InputError(f"{path} must hold a list of words under 'words'.")
-        return cls(tuple(words))
+        return cls(tuple(words), WordTokenizer.load(path.parent, name) if name else None)
 
 
 def _prefixes(rare: Mapping[str, int], room: int) -> list[str]:

@@ -6,14 +6,14 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from plbert.console import figure
-from plbert.files import PathLike, write_text
+from plbert.files import PathLike, Paths, write_text
 from plbert.report.content import gather
 from plbert.training import train as training
 from plbert.training.assess import evaluate_run
 from plbert.training.run import find_checkpoint
 
 
-def write_report(run: PathLike | None = None, data: PathLike | None = None, *, measure: bool = True) -> Path:
+def write_report(run: PathLike | None = None, data: Paths = None, *, measure: bool = True) -> Path:
     """Writes the page into the run. Without `measure`, it shows the run's latest validation and makes no new one."""
     found, checkpoint = find_checkpoint(run, data)
     figures = checkpoint.state["eval"]
@@ -23,7 +23,9 @@ def write_report(run: PathLike | None = None, data: PathLike | None = None, *, m
     pages = Environment(
         loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    page = pages.get_template("page.html").render(gather(found, checkpoint, found.corpus(data), figures), figure=figure)
+    page = pages.get_template("page.html").render(
+        gather(found, checkpoint, found.mixture(data), figures), figure=figure
+    )
     write_text(found.report_file, page)
     return found.report_file
 

@@ -1,9 +1,7 @@
 """All that the page shows, as plain data."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,12 +9,15 @@ import numpy as np
 from plbert import __version__
 from plbert.config import MAX_POSITIONS
 from plbert.console import duration
+from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
 from plbert.evaluation.hearing import hear
 from plbert.files import read_json
+from plbert.maps import Maps
+from plbert.maps.symbols import visible
+from plbert.model.pretraining import PLBert
 from plbert.report import charts
 from plbert.report.charts import Line, Point
-from plbert.text.normalize import Normalizer
 from plbert.training.checkpoint import Checkpoint
 from plbert.training.metrics import read_metrics
 from plbert.training.run import Run
@@ -26,8 +27,8 @@ _SENTENCES = 6
 _LENGTH_STEP = 32
 
 
-def gather(run: Run, checkpoint: Checkpoint, corpus: Corpus, figures: dict[str, Any] | None) -> dict[str, Any]:
-    step = checkpoint.step
+def gather(run: Run, checkpoint: Checkpoint, mixture: Mixture, figures: dict[str, Any] | None) -> dict[str, Any]:
+    step, model = checkpoint.step, checkpoint.model()
     records = [record for record in read_metrics(run.metrics_file, 1 + step // _MOST_STEPS) if record["step"] <= step]
     seconds, phonemes = (
         step * sum(record.get(key, 0) for record in records) / max(1, len(records)) for key in ("seconds", "phonemes")
@@ -42,11 +43,20 @@ def gather(run: Run, checkpoint: Checkpoint, corpus: Corpus, figures: dict[str, 
         "trained": {"time": duration(seconds), "phonemes": phonemes, "speed": phonemes / seconds if seconds else 0},
         "charts": list(filter(None, _curves(records, figures, step))),
         "box": {"width": charts.WIDTH, "height": charts.HEIGHT, "left": charts.LEFT, "right": charts.RIGHT},
-        "sentences": list(_sentences(checkpoint, corpus)),
         "probes": read_json(run.probes_file)["probes"] if run.probes_file.is_file() else {},
-        "corpus": corpus.manifest,
+        "corpora": {
+            name: _corpus(corpus, model, checkpoint.maps, max(2, _SENTENCES // len(mixture.paths)))
+            for name, corpus in mixture.originals.items()
+        },
+    }
+
+
+def _corpus(corpus: Corpus, model: PLBert, maps: Maps, sentences: int) -> dict[str, Any]:
+    return {
+        "manifest": corpus.manifest,
         "g2p": corpus.text.description,
         "maps": corpus.maps,
+        "sentences": list(_sentences(model, maps, corpus, sentences)),
         "symbols": _symbol_bars(corpus),
         "lengths": _length_bars(corpus),
     }
@@ -62,11 +72,14 @@ def _curves(
     def training(name: str) -> list[Point]:
         return [(record["step"], record.get(name)) for record in records]
 
-    def held_out(name: str) -> list[Point]:
-        return [(step, found[name]) for step, found in sorted(validations.items())]
+    def of(found: dict[str, Any], language: str | None) -> dict[str, Any]:
+        return found["languages"][language] if language else found
 
-    def level(name: str) -> list[Point]:
-        return [(step, figures["baselines"][name]) for step in (0, last)] if figures else []
+    def held_out(name: str, language: str | None = None) -> list[Point]:
+        return [(step, of(found, language)[name]) for step, found in sorted(validations.items())]
+
+    def level(name: str, language: str | None = None) -> list[Point]:
+        return [(step, of(figures, language)["baselines"][name]) for step in (0, last)] if figures else []
 
     for name in ("word_loss", "phoneme_loss"):
         lines = [Line("training", "faint", training(name)), Line("held out", "main", held_out(name))]
@@ -74,26 +87,29 @@ def _curves(
         yield charts.line_chart(
             title, [*lines, Line("frequency", "level", level(name))], last, resumes, from_zero=False
         )
-    visible = [
-        Line("held out", "main", held_out("word_accuracy")),
-        Line("frequency", "level", level("word_accuracy")),
-        Line("lookup", "mark", level("word_accuracy_lookup")),
-    ]
-    yield charts.line_chart("Visible words named", visible, last, resumes, percent=True)
+    for language in (figures or {}).get("languages", [None]):
+        lines = [
+            Line("held out", "main", held_out("word_accuracy", language)),
+            Line("frequency", "level", level("word_accuracy", language)),
+            Line("lookup", "mark", level("word_accuracy_lookup", language)),
+        ]
+        title = "Visible words named" + (f", {language}" if language else "")
+        yield charts.line_chart(title, lines, last, resumes, percent=True)
     for name, title in (("masked_phoneme_accuracy", "Masked phonemes"), ("masked_word_accuracy", "Masked words")):
         lines = [Line("held out", "main", held_out(name)), Line("frequency", "level", level(name))]
         yield charts.line_chart(f"{title} guessed", lines, last, resumes, percent=True)
+    yield charts.line_chart("Teacher loss", [Line("training", "faint", training("teacher_loss"))], last, resumes)
     yield charts.line_chart(
         "Phonemes a second", [Line("training", "faint", training("phonemes_per_second"))], last, resumes
     )
 
 
-def _sentences(checkpoint: Checkpoint, corpus: Corpus) -> Iterator[list[dict[str, Any]]]:
+def _sentences(model: PLBert, maps: Maps, corpus: Corpus, count: int) -> Iterator[list[dict[str, Any]]]:
     """Held-out sentences, chosen by their length and place alone, each with its middle word masked."""
-    rows = list(islice(corpus.validation.utterances(), 1000))
-    rows = [row for row in rows if 5 <= len(row.words) <= 14] or rows
-    model, maps, fold = checkpoint.model(), checkpoint.maps, Normalizer(corpus.text.language, corpus.text.rules).fold
-    for row in rows[:: max(1, len(rows) // _SENTENCES)][:_SENTENCES]:
+    block = corpus.validation.block(0)
+    rows = list(zip(corpus.validation.utterances([0]), np.split(block.classes, block.word_offsets[1:-1]), strict=True))
+    rows = [(row, classes) for row, classes in rows if 5 <= len(row.words) <= 14] or rows
+    for row, classes in rows[:: max(1, len(rows) // count)][:count]:
         masked = len(row.words) // 2
         heard = hear(model, maps, row, [masked]).argmax(-1).tolist()
         yield [
@@ -101,7 +117,7 @@ def _sentences(checkpoint: Checkpoint, corpus: Corpus) -> Iterator[list[dict[str
                 "text": word,
                 "phonemes": row.phonemes[row.starts[index] : row.ends[index]],
                 "heard": maps.tokens.words[heard[index]],
-                "right": heard[index] == maps.tokens.lookup(fold(word)),
+                "right": maps.tokens.words[heard[index]] == corpus.maps.tokens.words[classes[index]],
                 "masked": index == masked,
             }
             for index, word in enumerate(row.words)
@@ -111,8 +127,7 @@ def _sentences(checkpoint: Checkpoint, corpus: Corpus) -> Iterator[list[dict[str
 def _symbol_bars(corpus: Corpus) -> list[dict[str, Any]]:
     counts, symbols = corpus.frequencies()[0], corpus.maps.symbols.symbols
     used = [index for index in np.argsort(-counts, kind="stable") if counts[index]]
-    labels = [{" ": "␣"}.get(symbols[i], "◌" * bool(unicodedata.combining(symbols[i][0])) + symbols[i]) for i in used]
-    return charts.bars(labels, counts[used].tolist())
+    return charts.bars([visible(symbols[index]) for index in used], counts[used].tolist())
 
 
 def _length_bars(corpus: Corpus) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from string import ascii_letters, digits
 
 from plbert.maps.symbols import PUNCTUATION
 
@@ -20,7 +21,8 @@ _SAME = {
     **dict.fromkeys("।॥۔。։።", "."),
     **dict.fromkeys("،，、፣", ","),
     **dict(zip("„‟‹›؟？！؛；：（）", "““«»??!;;:()", strict=True)),
-    **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"},
+    **{form: unicodedata.normalize("NFKC", form) for form in "ﬀﬁﬂﬃﬄ％．"},
+    **{chr(ord(plain) + 0xFEE0): plain for plain in digits + ascii_letters},  # full width
 }
 _VARIANT = re.compile(f"[{re.escape(''.join(_SAME))}]")
 _DASH = re.compile(r"--+| -(?= )|–(?<![\w]–)|–(?!\w)")

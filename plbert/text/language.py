@@ -46,6 +46,19 @@ def base_language(code: str) -> str:
     return first
 
 
+def pick_language(languages: Mapping[str, str], wanted: str | None, owner: str) -> str:
+    """The name that the user means, among names with their languages. Of one, they need not say it."""
+    if not wanted and len(languages) == 1:
+        return next(iter(languages))
+    tag = (wanted or "").strip().lower().replace("_", "-")
+    exact = [name for name, language in languages.items() if tag in (name, language.lower())]
+    related = [name for name, language in languages.items() if base_language(language) == base_language(tag)]
+    if fitting := exact or related:
+        return fitting[0]
+    lacks = f", not {wanted!r}" if wanted else ""
+    raise InputError(f"{owner} reads {', '.join(languages)}{lacks}. Say which with --lang (in Python: lang=).")
+
+
 def wiki_language(code: str) -> str:
     """The code that the language's Wikipedia goes by."""
     return _WIKIS.get(base_language(code), base_language(code))

@@ -1,5 +1,6 @@
 """Everything that decides how text becomes phonemes. It is saved with corpus, checkpoint and export."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from plbert.config import Settings, validated
@@ -8,7 +9,7 @@ from plbert.files import PathLike, checksum, fingerprint, read_json, write_json
 from plbert.maps.symbols import JOINER
 from plbert.text import espeak, unspaced
 from plbert.text.g2p import Plugin, read_lexicon
-from plbert.text.language import Rules, find_voice, load_rules
+from plbert.text.language import Rules, find_voice, load_rules, pick_language
 from plbert.text.normalize import Normalizer
 
 FILE_NAME = "pipeline.json"
@@ -55,11 +56,24 @@ class TextSpec(Settings):
         return f"{name} {self.g2p_version}".strip() + f" ({self.language})"
 
     def save(self, folder: Path) -> None:
-        write_json(folder / FILE_NAME, self.model_dump())
+        save_specs({self.language: self}, folder)
 
     @classmethod
-    def load(cls, folder: Path) -> "TextSpec":
-        return validated(cls, read_json(folder / FILE_NAME), str(folder / FILE_NAME))
+    def load(cls, folder: Path, lang: str | None = None) -> "TextSpec":
+        """`lang` chooses among the languages of a model that has several."""
+        files = spec_files(folder) or [folder / FILE_NAME]
+        specs = [validated(cls, read_json(file), str(file)) for file in files]
+        named = {file.stem.partition(".")[2] or spec.language: spec for file, spec in zip(files, specs, strict=True)}
+        return named[pick_language({name: spec.language for name, spec in named.items()}, lang, str(folder))]
+
+
+def save_specs(specs: Mapping[str, TextSpec], folder: Path) -> None:
+    for name, spec in specs.items():
+        write_json(folder / (FILE_NAME if len(specs) == 1 else f"pipeline.{name}.json"), spec.model_dump())
+
+
+def spec_files(folder: Path) -> list[Path]:
+    return [folder / FILE_NAME] if (folder / FILE_NAME).is_file() else sorted(folder.glob("pipeline.*.json"))
 
 
 def _language_and_back_end(lang: str, g2p: str) -> tuple[str, str]:

@@ -29,7 +29,7 @@ BACK_ENDS = {
 _SCRIPTS = {"Hani", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
 _OTHER_CODES = {"cmn": "zh"}
 # A full stop between Latin letters or digits belongs to a name or a number.
-_SENTENCE = re.compile(r'.+?(?:(?:[!?]|(?<![A-Za-z0-9])\.|\.(?![A-Za-z0-9]))[.!?]*[”»)]*|$)')
+_SENTENCE = re.compile(r".+?(?:(?:[!?]|(?<![A-Za-z0-9])\.|\.(?![A-Za-z0-9]))[.!?]*[”»)]*|$)")
 
 
 def is_unspaced(code: str) -> bool:

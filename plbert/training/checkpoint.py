@@ -1,6 +1,7 @@
 """One checkpoint: a folder with all that a resume needs, in the same format for any number of devices."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from plbert.maps import Maps
 from plbert.model.pretrained import STATE, WEIGHTS, read_safetensors
 from plbert.model.pretraining import Batch, PLBert
 from plbert.model.weights import load_strictly
-from plbert.text.spec import TextSpec
+from plbert.text.spec import TextSpec, save_specs, spec_files
 
 _OPTIMIZER, _CHECK_BATCH = "optimizer.safetensors", "check_batch.safetensors"
 
@@ -51,15 +52,19 @@ class Checkpoint:
     def step(self) -> int:
         return int(self.state["step"])
 
+    @property
+    def corpus_fingerprints(self) -> set[str]:
+        return {identity["fingerprint"] for identity in self.state["corpora"].values()}
+
     def damage(self) -> str | None:
         """What is wrong with the files, if anything. JSON is judged by its content, not its layout."""
         try:
             state = dict(self.state)
             if state.pop("fingerprint", None) != fingerprint(state):
                 return f"{STATE} doesn't match its fingerprint"
-            found = self.maps.fingerprints | {"pipeline": fingerprint(read_json(self.path / "pipeline.json"))}
+            found = self.maps.fingerprints | _pipeline_fingerprints(self.path)
             for name, expected in state["fingerprints"].items():
-                if found[name] != expected:
+                if found.get(name) != expected:
                     return f"{name}.json doesn't match its fingerprint"
             for name, expected in state["checksums"].items():
                 if checksum(self.path / name) != expected:
@@ -71,7 +76,7 @@ class Checkpoint:
         return None
 
     def model(self) -> PLBert:
-        model = PLBert.for_maps(self.config.model, self.maps)
+        model = PLBert.for_maps(self.config, self.maps)
         load_strictly(model, read_safetensors(self.path / WEIGHTS), str(self.path))
         model.encoder.set_layers(self.state["layers"])
         return model
@@ -80,7 +85,7 @@ class Checkpoint:
         weights, optimizer, batch = (read_safetensors(self.path / n) for n in (WEIGHTS, _OPTIMIZER, _CHECK_BATCH))
         return Snapshot(self.state, weights, optimizer, Batch(**batch))
 
-    def write(self, snapshot: Snapshot, maps: Maps, text: TextSpec) -> None:
+    def write(self, snapshot: Snapshot, maps: Maps, texts: Mapping[str, TextSpec]) -> None:
         files = {
             WEIGHTS: snapshot.weights,
             _OPTIMIZER: snapshot.optimizer,
@@ -93,7 +98,11 @@ class Checkpoint:
                 (draft / name).write_bytes(data)
                 checksums[name] = hashlib.sha256(data).hexdigest()
             maps.save(draft)
-            text.save(draft)
-            fingerprints = maps.fingerprints | {"pipeline": fingerprint(text.model_dump())}
+            save_specs(texts, draft)
+            fingerprints = maps.fingerprints | _pipeline_fingerprints(draft)
             state = snapshot.state | {"checksums": checksums, "fingerprints": fingerprints}
             write_json(draft / STATE, state | {"fingerprint": fingerprint(state)})
+
+
+def _pipeline_fingerprints(folder: Path) -> dict[str, str]:
+    return {file.stem: fingerprint(read_json(file)) for file in spec_files(folder)}

@@ -37,7 +37,8 @@ def fit_micro_batch(model: PLBert, dtype: torch.dtype, phonemes: int, candidates
         reserve = [torch.empty(3 * parameter.numel(), device=device) for parameter in model.parameters()]
         zeros = torch.zeros(count, MAX_POSITIONS, dtype=torch.int64, device=device)
         classes = torch.arange(min(2 * candidates, model.word_head.out_features), device=device)
-        model(Batch(zeros, zeros, zeros, zeros, zeros, classes, classes * 0.0), dtype).sum().backward()
+        vectors = zeros[..., None].expand(-1, -1, model.teacher_head.out_features if model.teacher_head else 0)
+        model(Batch(zeros, zeros, zeros, zeros, zeros, vectors, classes, classes * 0.0), dtype).sum().backward()
         reserve.clear()
 
     while not fits(lambda: attempt(rows), device):  # noqa: B023 (called at once)

@@ -73,6 +73,8 @@ class Monitors:
         if not self._active:
             return
         record: dict[str, Any] = {"step": step, **result._asdict()}
+        if not self._config.teacher.model:
+            del record["teacher_loss"]
         record |= self.guarded("the speed monitor", lambda: self.speed.add(result.phonemes, seconds)) or {}
         flags = {"skipped": result.skipped, "resumed": step == self._first > 1, "eval": figures}
         record |= {key: value for key, value in flags.items() if value}
@@ -98,13 +100,14 @@ class Monitors:
         if not result.skipped:
             self._recent.append(result)
         recent = self._recent or [result]
-        phonemes, words = (sum(losses) / len(recent) for losses in zip(*(past[:2] for past in recent), strict=True))
+        phonemes, words, teacher = (sum(part) / len(recent) for part in zip(*(p[:3] for p in recent), strict=True))
+        taught = f"teacher loss {teacher:.3f}  " if self._config.teacher.model else ""
         left = self._forecast.left(step, result.layers)
         if not self._has_forecast and self._forecast.is_sound and step < self._last:
             self._has_forecast = True
             say(f"The {self._last - step:,} steps to come will take about {duration(left)}.")
         line = (
-            f"step {step}/{self._config.steps}  phoneme loss {phonemes:.3f}  word loss {words:.3f}  "
+            f"step {step}/{self._config.steps}  phoneme loss {phonemes:.3f}  word loss {words:.3f}  {taught}"
             f"{record.get('phonemes_per_second', 0):,.0f} phonemes/s  {duration(left)} left"
         )
         self._show(step / self._config.steps, line)
@@ -120,7 +123,7 @@ class Monitors:
         if name == "tensorboard":
             tracker = TensorBoardTracker("tensorboard", path, purge_step=self._first)
         else:
-            identity = fingerprint([str(path.resolve()), self._run.record.get("corpus"), self._config.seed])[:16]
+            identity = fingerprint([str(path.resolve()), self._run.fingerprints, self._config.seed])[:16]
             settings = self._config.model_dump(mode="json")
             tracker = WandBTracker("plbert", name=path.name, dir=path, id=identity, resume="allow", config=settings)
         tracker.start()

@@ -1,6 +1,6 @@
 """From what the user asked for to what will be trained. All checks come first; only then is the run touched."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,37 +11,43 @@ import torch
 from plbert.config import Config
 from plbert.console import say, warn
 from plbert.corpus.destination import record_use
+from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus, only_corpus
 from plbert.decoding import read_yaml
 from plbert.errors import InputError
 from plbert.files import exclusive, visible_entries
+from plbert.maps.symbols import visible
 from plbert.model.initialize import initialize, start_at_frequencies
+from plbert.model.pretrained import Pretrained
 from plbert.model.pretraining import PLBert
 from plbert.model.transfer import transfer
 from plbert.training import verifier
 from plbert.training.checkpoint import Checkpoint, Snapshot
+from plbert.training.replay import replay_weights, with_old_corpora
 from plbert.training.run import Run, open_encoder
 from plbert.training.settings import resolve_config
+from plbert.training.teaching import require_vectors
 
 
 @dataclass(frozen=True)
 class Request:
-    data: str | None = None
+    data: Sequence[str] = ()
     run: str | None = None
     config: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     stop_at: int | None = None
     init_from: str | None = None
+    keep_old: float | None = None
     after_save: Callable[[Path], object] | None = None
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Made by the first process and sent to the others, which therefore need the corpus but not the run's folder."""
+    """Made by the first process and sent to the others, which therefore need the corpora but not the run's folder."""
 
     run: Path
-    data: Path
-    corpus_fingerprint: str
+    data: list[Path]
+    fingerprints: list[str]
     config: Config
     weights: dict[str, torch.Tensor]
     resumed: Snapshot | None
@@ -50,12 +56,7 @@ class Plan:
 @contextmanager
 def planned(request: Request, default_preset: str) -> Iterator[Plan]:
     """Holds the run's lock for as long as the plan is in use."""
-    if request.run:
-        run = Run(request.run)
-        corpus = run.corpus(request.data)
-    else:
-        corpus = Corpus(request.data or only_corpus())
-        run = Run.default_for(corpus.path)
+    run, mixture = _run_and_corpora(request)
     if not run.exists and (run.path.is_file() or visible_entries(run.path)):
         raise InputError(f"{run.path} already holds something that is not a run. Choose another --run.")
     made = [folder for folder in (run.path, *run.path.parents) if not folder.exists()]
@@ -66,7 +67,7 @@ def planned(request: Request, default_preset: str) -> Iterator[Plan]:
     lock = run.path / ".lock"
     with exclusive(lock, f"Another `plbert train` is running on {run.path}. Stop it, or choose another --run."):
         try:
-            plan = _plan(request, run, corpus, default_preset)
+            plan = _plan(request, run, mixture, default_preset)
         except Exception:
             with suppress(OSError):
                 for folder in made if not run.exists else ():
@@ -83,41 +84,72 @@ def own_settings(run: Run, checkpoint: Checkpoint | None) -> dict[str, Any] | No
     return checkpoint.state["config"] if checkpoint else None
 
 
-def _plan(request: Request, run: Run, corpus: Corpus, default_preset: str) -> Plan:
+def _run_and_corpora(request: Request) -> tuple[Run, Mixture]:
+    run = Run(request.run) if request.run else None
+    if request.keep_old is None:
+        mixture = run.mixture(request.data) if run else Mixture(request.data or [only_corpus()])
+    elif run and run.steps() and {Corpus(path).fingerprint for path in request.data} <= set(run.fingerprints):
+        mixture = run.mixture()  # the run that it came from may be gone
+    else:
+        mixture = with_old_corpora(request.data, request.init_from)
+    return run or Run.default_for(mixture.paths), mixture
+
+
+def _plan(request: Request, run: Run, mixture: Mixture, default_preset: str) -> Plan:
     checkpoint, damaged = run.newest_sound()
     init_from = _origin(request, run, checkpoint)
     source = open_encoder(init_from) if init_from and not checkpoint else None
     own = own_settings(run, checkpoint) if init_from == run.record.get("init_from") else None
-    shape = source.full_shape if source else None
-    phonemes = corpus.manifest["counts"]["train"]["phonemes"]
-    config = resolve_config(request.config, request.settings, own, default_preset, shape, phonemes)
+    flags, shape = request.settings, source.full_shape if source else None
+    if request.keep_old and source:
+        weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(source.folder))
+        flags = {"mix": {"weights": weights}, **flags}
+    config = resolve_config(request.config, flags, own, default_preset, shape, sum(mixture.sizes.values()))
     if checkpoint and config.minutes not in (None, checkpoint.config.minutes):
         # Minutes are measured once. From then on the run has a number of steps, which keeps its resume exact.
         raise InputError(f"{run.path} is under way, with {config.steps:,} steps. Only --steps changes its length now.")
-    verifier.check(corpus, checkpoint, config)
+    verifier.check(mixture, checkpoint, config)
+    mixture.shares(config.mix)  # checks the weights' names
+    require_vectors(list(mixture.originals.values()), config.teacher)
     if checkpoint and config.steps < checkpoint.step:
         raise InputError(f"{run.path} is at step {checkpoint.step}, so --steps can't be {config.steps}.")
 
     if checkpoint:
         resumed = checkpoint.read()
-        weights = resumed.weights
         for change in verifier.tolerated_changes(config, checkpoint.config):
             say(f"From step {checkpoint.step + 1} on, {change}.")
     else:
-        resumed, model = None, PLBert.for_maps(config.model, corpus.maps)
+        resumed = None
         if run.exists:
             warn(f"{run.path} has no checkpoint, so it starts from step 0.")
-        initialize(model, config.seed, local=not source)
-        start_at_frequencies(model, *corpus.frequencies())
-        if source:
-            say("\n".join(transfer(source, model, corpus.maps)))
-        weights = model.state_dict()
+    start = resumed.weights if resumed else _first_weights(config, mixture, source)
 
     for path, damage in damaged.items():
         warn(f"{damage} It was moved to {run.set_aside(path)}, and the one before it is used.")
-    run.begin(config, corpus, init_from)
-    record_use(corpus, run.path)
-    return Plan(run.path, corpus.path, corpus.manifest["fingerprint"], config, weights, resumed)
+    run.begin(config, mixture, init_from)
+    for corpus in mixture.originals.values():
+        record_use(corpus, run.path)
+    return Plan(run.path, mixture.paths, mixture.fingerprints, config, start, resumed)
+
+
+def _first_weights(config: Config, mixture: Mixture, source: Pretrained | None) -> dict[str, torch.Tensor]:
+    model = PLBert.for_maps(config, mixture.maps)
+    initialize(model, config.seed, local=not source)
+    start_at_frequencies(model, *mixture.frequencies(config.mix))
+    if source:
+        say("\n".join(transfer(source, model, mixture.maps)))
+    if len(mixture.paths) > 1:
+        say(_merged(mixture))
+    return model.state_dict()
+
+
+def _merged(mixture: Mixture) -> str:
+    table = mixture.maps.symbols
+    new = ", ".join(f"{visible(symbol)} at id {index}" for symbol, index in table.additions().items())
+    return (
+        f"Merged the maps: {len(mixture.maps.tokens):,} word classes and {len(table)} symbols; "
+        f"beyond StyleTTS2's: {new or 'none'}."
+    )
 
 
 def _origin(request: Request, run: Run, checkpoint: Checkpoint | None) -> str | None:

@@ -1,4 +1,4 @@
-"""A run's folder: its config, the way to its corpus, and its checkpoints."""
+"""A run's folder: its config, the way to its corpora, and its checkpoints."""
 
 import os
 import re
@@ -10,13 +10,15 @@ from typing import Any
 
 from plbert.config import Config
 from plbert.console import warn
+from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import MANIFEST, Corpus, corpora_in, only_corpus
 from plbert.errors import InputError, MismatchError, suggest
-from plbert.files import PathLike, read_json, visible_entries, write_json, write_text
+from plbert.files import PathLike, Paths, as_paths, read_json, visible_entries, write_json, write_text
 from plbert.model.pretrained import STATE, Pretrained, read_pretrained
 from plbert.training.checkpoint import Checkpoint
 
 _RECORD = "run.json"
+_MOST_NAMES = 6
 _STEP = re.compile(r"step_(\d+)")
 
 
@@ -30,10 +32,10 @@ class Run:
         self._checkpoints = self.path / "checkpoints"
 
     @classmethod
-    def find(cls, path: PathLike | None, data: PathLike | None = None) -> "Run":
-        """An existing run: the one named, else the corpus's, else the only one under `runs/`."""
+    def find(cls, path: PathLike | None, data: Paths = None) -> "Run":
+        """An existing run: the one named, else the corpora's, else the only one under `runs/`."""
         runs = [str(entry) for entry in visible_entries(Path("runs")) if cls(entry).exists]
-        if path is None and data is not None and cls.default_for(data).exists:
+        if path is None and data and cls.default_for(data).exists:
             return cls.default_for(data)
         if path is None and len(runs) != 1:
             found = (
@@ -46,8 +48,9 @@ class Run:
         return run
 
     @classmethod
-    def default_for(cls, data: PathLike) -> "Run":
-        return cls(Path("runs") / Path(data).resolve().name)
+    def default_for(cls, data: Paths) -> "Run":
+        names = sorted(Path(path).resolve().name for path in as_paths(data))
+        return cls(Path("runs") / ("+".join(names) if len(names) <= _MOST_NAMES else f"{len(names)}-corpora"))
 
     @property
     def exists(self) -> bool:
@@ -57,30 +60,38 @@ class Run:
     def record(self) -> dict[str, Any]:
         return read_json(self.path / _RECORD) if (self.path / _RECORD).is_file() else {}
 
-    def corpus(self, data: PathLike | None = None) -> Corpus:
-        """`data` if given. Else the run's own: where it was, where it was relative to the run, or under `data/`."""
-        if data is not None or not (record := self.record):
-            return Corpus(data or only_corpus())
-        known = [Path(os.path.normpath(self.path.resolve() / place)) for place in record["data"]]
+    @property
+    def fingerprints(self) -> list[str]:
+        return [entry["fingerprint"] for entry in self.record.get("corpora", ())]
+
+    def mixture(self, data: Paths = None) -> Mixture:
+        """`data` if given, else the run's own corpora."""
+        return Mixture(as_paths(data) or [*map(self._locate, self.record.get("corpora", ()))] or [only_corpus()])
+
+    def _locate(self, entry: dict[str, Any]) -> Path:
+        """Where the corpus was relative to the run, where it was, or under `data/`."""
+        known = [Path(os.path.normpath(self.path.resolve() / place)) for place in entry["places"]]
         known = [
             Path(os.path.relpath(p)) if p.is_relative_to(Path.cwd()) else p for p in known if (p / MANIFEST).is_file()
         ]
         for path in known + corpora_in(Path("data")):
             with suppress(InputError):
-                if (corpus := Corpus(path)).manifest["fingerprint"] == record["corpus"]:
-                    return corpus
+                if Corpus(path).fingerprint == entry["fingerprint"]:
+                    return path
         if not known:
-            raise InputError(f"The corpus of {self.path} is no longer at {record['data'][-1]}. Name it with --data.")
-        return Corpus(known[0])
+            raise InputError(f"The corpus of {self.path} is no longer at {entry['places'][-1]}. Name it with --data.")
+        return known[0]
 
-    def begin(self, config: Config, corpus: Corpus, init_from: str | None) -> None:
-        """Records this start, and clears away what a killed process left half written."""
-        places = [str(corpus.path.resolve())]
+    def _places(self, corpus: Path) -> list[str]:
+        places = [str(corpus.resolve())]
         with suppress(ValueError):  # Windows has no relative path between drives
-            places.insert(0, Path(os.path.relpath(corpus.path.resolve(), self.path.resolve())).as_posix())
-        write_json(
-            self.path / _RECORD, {"data": places, "corpus": corpus.manifest["fingerprint"], "init_from": init_from}
-        )
+            places.insert(0, Path(os.path.relpath(corpus.resolve(), self.path.resolve())).as_posix())
+        return places
+
+    def begin(self, config: Config, mixture: Mixture, init_from: str | None) -> None:
+        """Records this start, and clears away what a killed process left half written."""
+        corpora = [{"fingerprint": c.fingerprint, "places": self._places(c.path)} for c in mixture.originals.values()]
+        write_json(self.path / _RECORD, {"corpora": corpora, "init_from": init_from})
         self.save_config(config)
         for leftover in self._checkpoints.glob(".step_*"):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -127,7 +138,7 @@ class Run:
             shutil.rmtree(path.rename(path.with_name(f".{path.name}.old")))  # so that none is ever seen half gone
 
 
-def find_checkpoint(path: PathLike | None, data: PathLike | None = None) -> tuple[Run, Checkpoint]:
+def find_checkpoint(path: PathLike | None, data: Paths = None) -> tuple[Run, Checkpoint]:
     """`path` is a run, for its newest checkpoint, or one of its checkpoints."""
     if path is None or not _is_checkpoint(Path(path)):
         run = Run.find(path, data)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from plbert.config import Checkpointing
-from plbert.corpus.store import Corpus
+from plbert.corpus.mixture import Mixture
 from plbert.errors import PlbertError
 from plbert.evaluation.verdict import total_loss
 from plbert.training.checkpoint import Snapshot
@@ -13,9 +13,9 @@ from plbert.training.run import Run
 
 
 class Saver:
-    def __init__(self, run: Run, corpus: Corpus, settings: Checkpointing, on_saved: Callable[[int], None]) -> None:
+    def __init__(self, run: Run, mixture: Mixture, settings: Checkpointing, on_saved: Callable[[int], None]) -> None:
         self._run, self._settings, self._on_saved = run, settings, on_saved
-        self._maps, self._text = corpus.maps, corpus.text
+        self._maps, self._texts = mixture.maps, {name: corpus.text for name, corpus in mixture.originals.items()}
         self._thread = ThreadPoolExecutor(1)
         self._pending: Future[None] | None = None
         self._last = time.monotonic()
@@ -39,7 +39,7 @@ class Saver:
     def _write(self, snapshot: Snapshot) -> None:
         step = snapshot.state["step"]
         try:
-            self._run.checkpoint_at(step).write(snapshot, self._maps, self._text)
+            self._run.checkpoint_at(step).write(snapshot, self._maps, self._texts)
         except OSError as error:
             earlier = self._run.steps()
             rest = f"Step {earlier[-1]} is whole, and the same command resumes from it." if earlier else ""

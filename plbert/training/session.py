@@ -11,7 +11,7 @@ import torch
 from plbert import __version__
 from plbert.batches.sampler import Sampler
 from plbert.console import say
-from plbert.corpus.store import Corpus
+from plbert.corpus.mixture import Mixture
 from plbert.errors import MismatchError
 from plbert.evaluation.evaluator import Evaluator
 from plbert.evaluation.verdict import total_loss
@@ -31,17 +31,19 @@ _REMEMBERED_FIGURES = ("step", "phoneme_loss", "word_loss", "word_accuracy", "tr
 
 class Session:
     def __init__(self, plan: Plan, devices: Devices) -> None:
-        self.config, self.devices, self.corpus = plan.config, devices, Corpus(plan.data)
-        if self.corpus.manifest["fingerprint"] != plan.corpus_fingerprint:
-            raise MismatchError([f"{plan.data} is another corpus on this host than on the first."])
-        if devices.is_first_on_host and not devices.is_first:  # its copy of the corpus has not been checked yet
-            verifier.check(self.corpus, None)
-        self.sampler = Sampler(self.corpus.train, self.corpus.maps, plan.config)
+        self.config, self.devices, self.mixture = plan.config, devices, Mixture(plan.data)
+        if self.mixture.fingerprints != plan.fingerprints:
+            raise MismatchError([f"{self.mixture} is another corpus on this host than on the first."])
+        if devices.is_first_on_host and not devices.is_first:  # its copies have not been checked yet
+            verifier.check(self.mixture, None)
+        self.sampler = Sampler(self.mixture, plan.config)
         self.step = 0
         self.validations: list[dict[str, Any]] = []
         self.figures: dict[str, Any] | None = None  # of the latest validation
 
-        model = self._model_with(plan.weights, plan.resumed.state["layers"] if plan.resumed else plan.config.model.layers)
+        model = self._model_with(
+            plan.weights, plan.resumed.state["layers"] if plan.resumed else plan.config.model.layers
+        )
         dtype = compute_dtype(plan.config.hardware.precision, devices.device)
         self.stepper = Stepper(model, plan.config, devices, dtype, self._micro_batch(model, dtype))
         self._check_batch: Batch
@@ -62,7 +64,8 @@ class Session:
         devices, config = self.devices, self.config
         costs = time_a_phoneme(self.stepper, self.sampler.batch, config, lambda go_on: bool(devices.most(go_on)[0]))
         # One process validates while the others wait.
-        validated = devices.count * min(config.validation.phonemes, int(self.corpus.validation.block_sizes.sum()))
+        held_out = sum(int(corpus.validation.block_sizes.sum()) for corpus in self.mixture.corpora.values())
+        validated = devices.count * min(config.validation.phonemes, held_out)
         steps = devices.from_first(lambda: steps_for_time(config, deadline - time.monotonic(), *costs, validated))
         self.config = self.stepper.config = config.model_copy(update={"steps": steps})
 
@@ -73,7 +76,7 @@ class Session:
     def remember(self, figures: dict[str, Any]) -> bool:
         """Adds a validation to the run's history, and says whether it is the best so far."""
         self.figures = figures
-        self.validations.append({key: figures[key] for key in _REMEMBERED_FIGURES})
+        self.validations.append(_remembered(figures))
         return min(self.validations, key=total_loss) is self.validations[-1]
 
     def snapshot(self) -> Snapshot | None:
@@ -87,7 +90,8 @@ class Session:
             "step": self.step,
             "config": self.config.model_dump(mode="json"),
             "layers": model.encoder.shape.layers,
-            "corpus": verifier.corpus_identity(self.corpus),
+            "corpora": verifier.identities(self.mixture),
+            "teachers": self._teachers,
             "weights_sha256": weights_sha256(weights),
             "check_loss": loss,
             "counters": asdict(self.stepper.counters),
@@ -96,12 +100,16 @@ class Session:
         }
         return Snapshot(state, weights, optimizer, self._check_batch)
 
+    @property
+    def _teachers(self) -> dict[str, str]:
+        return {name: vectors.record["fingerprint"] for name, vectors in self.sampler.teachers.items()}
+
     @cached_property
     def _evaluator(self) -> Evaluator:
-        return Evaluator(self.corpus, self.config.validation.phonemes)
+        return Evaluator(self.mixture.corpora, self.config.validation.phonemes)
 
     def _model_with(self, weights: dict[str, torch.Tensor], layers: int) -> PLBert:
-        model = PLBert.for_maps(self.config.model, self.corpus.maps)
+        model = PLBert.for_maps(self.config, self.mixture.maps)
         load_strictly(model, weights, "The checkpoint")
         model.encoder.set_layers(layers)
         return model.to(self.devices.device)
@@ -115,6 +123,9 @@ class Session:
 
     def _restore(self, saved: Snapshot) -> None:
         state = saved.state
+        if self._teachers != state["teachers"]:
+            problem = f"The vectors were made again, and {self.config.teacher.model} has other weights now."
+            raise MismatchError([problem], "Restore the old teacher, or start a new --run with --init-from this one.")
         self.step, self.validations, self.figures = state["step"], list(state["validations"]), state["eval"]
         self.stepper.optimizer.load(saved.optimizer)
         self.stepper.counters = Counters(**state["counters"])
@@ -129,3 +140,8 @@ class Session:
     @torch.no_grad()
     def _check_loss(self, model: PLBert) -> float:
         return float(model(self._check_batch.to(self.devices.device)).sum()) / self._check_batch.inputs.numel()
+
+
+def _remembered(figures: dict[str, Any]) -> dict[str, Any]:
+    languages = {name: _remembered(of) for name, of in figures.get("languages", {}).items()}
+    return {key: figures[key] for key in _REMEMBERED_FIGURES} | ({"languages": languages} if languages else {})

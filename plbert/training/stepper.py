@@ -11,7 +11,7 @@ from torch import Tensor
 
 from plbert.config import MAX_POSITIONS, Config
 from plbert.console import warn
-from plbert.model.pretraining import IGNORED, Batch, PLBert
+from plbert.model.pretraining import Batch, PLBert
 from plbert.training.compiling import compile_layer, is_worth_compiling
 from plbert.training.devices import Devices
 from plbert.training.memory import fewer_rows, fits
@@ -25,6 +25,7 @@ _SCALE_GROWTH_STEPS = 1000
 class StepResult(NamedTuple):
     phoneme_loss: float
     word_loss: float
+    teacher_loss: float
     gradient_norm: float
     rate: float
     layers: int
@@ -33,7 +34,7 @@ class StepResult(NamedTuple):
 
     @property
     def skipped(self) -> bool:
-        return not math.isfinite(self.phoneme_loss + self.word_loss + self.gradient_norm)
+        return not math.isfinite(self.phoneme_loss + self.word_loss + self.teacher_loss + self.gradient_norm)
 
 
 @dataclass
@@ -57,13 +58,13 @@ class Stepper:
         self.counters = Counters()
 
     def step(self, step: int, batch: Batch) -> StepResult:
-        counts, rate = _target_counts(batch), rate_factor(step, self.config.steps, self.config.optimizer)
+        counts, rate = batch.counts(), rate_factor(step, self.config.steps, self.config.optimizer)
         layers = int(layers_at(step, self.config))
         if step > 1:  # a run that is extended keeps the layers that it has
             layers = max(layers, self.model.encoder.shape.layers)
         self.model.encoder.set_layers(layers)
-        phoneme_loss, word_loss, norm = self.update(batch, counts, rate).tolist()
-        result = StepResult(phoneme_loss, word_loss, norm, rate, layers, counts[1], batch.inputs.numel())
+        phoneme_loss, word_loss, teacher_loss, norm = self.update(batch, counts, rate).tolist()
+        result = StepResult(phoneme_loss, word_loss, teacher_loss, norm, rate, layers, counts[1], batch.inputs.numel())
         self._count(result.skipped)
         return result
 
@@ -71,13 +72,13 @@ class Stepper:
         """The seconds that a step takes. Before the first real step it leaves no trace."""
         started = time.perf_counter()
         self.model.encoder.set_layers(layers)
-        self.update(batch, _target_counts(batch), rate=0).tolist()
+        self.update(batch, batch.counts(), rate=0).tolist()
         for tensor in self.optimizer.state.values():
             tensor.zero_()
         return time.perf_counter() - started
 
-    def update(self, batch: Batch, counts: tuple[int, int], rate: float) -> Tensor:
-        """Both losses and the gradients' norm, on the device. Nothing in here waits for it."""
+    def update(self, batch: Batch, counts: tuple[int, ...], rate: float) -> Tensor:
+        """The losses and the gradients' norm, on the device. Nothing in here waits for it."""
         scale = self.counters.loss_scale if self.dtype == torch.float16 else 1.0
         losses: list[Tensor] = []
 
@@ -94,7 +95,7 @@ class Stepper:
         total = self._devices.sum(torch.stack(losses).sum(0))
         return torch.cat([total, self.optimizer.step(rate, total.sum(), scale)[None]])
 
-    def _accumulate(self, batch: Batch, counts: tuple[int, int], scale: float) -> list[Tensor]:
+    def _accumulate(self, batch: Batch, counts: tuple[int, ...], scale: float) -> list[Tensor]:
         devices, (rows, width) = self._devices, batch.inputs.shape
         passes = math.ceil(rows / devices.count / (self.micro_batch // width))
         losses = []
@@ -103,9 +104,10 @@ class Stepper:
             part = batch.rows(rows * piece // pieces, rows * (piece + 1) // pieces).to(devices.device)
             with devices.accumulating(self._spread) if index < passes - 1 else nullcontext():
                 sums = self._spread(part, self.dtype)
-                shares = torch.stack([sums[0] / counts[0], sums[1] / counts[1]])
+                shares = torch.stack([total / max(1, count) for total, count in zip(sums, counts, strict=True)])
+                loss = shares[0] + shares[1] + shares[2] * self.config.teacher.weight
                 # Gradients are averaged over the processes, but these shares must add up.
-                (shares.sum() * (scale * devices.count)).backward()
+                (loss * (scale * devices.count)).backward()
             losses.append(shares.detach())
         return losses
 
@@ -116,7 +118,3 @@ class Stepper:
         counters.good_streak = 0 if skipped else counters.good_streak + 1
         if self.dtype == torch.float16 and counters.good_streak % _SCALE_GROWTH_STEPS == 0:
             counters.loss_scale *= 0.5 if skipped else 2
-
-
-def _target_counts(batch: Batch) -> tuple[int, int]:
-    return int((batch.phoneme_targets != IGNORED).sum()), int((batch.word_targets != IGNORED).sum())

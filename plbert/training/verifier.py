@@ -1,35 +1,39 @@
-"""Whether a checkpoint can go on with a corpus and a config, and if not, what differs and what to do."""
+"""Whether a checkpoint can go on with some corpora and a config, and if not, what differs and what to do."""
 
 from typing import Any
 
 from plbert.config import Config, flat
 from plbert.corpus.integrity import corpus_problems
+from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
 from plbert.errors import InputError, MismatchError
 from plbert.files import NewerFormatError
 from plbert.training.checkpoint import Checkpoint
 
-_DATA_ORDER = ("seed", "batch.", "masking.")
+_FIXED = {
+    "The model's shape differs": ("model.",),
+    "The order of the data would change": ("seed", "batch.", "masking.", "mix."),
+    "The teacher differs": ("teacher.model", "teacher.layer", "teacher.dimensions"),
+}
+_TOLERATED = ("steps", "optimizer.", "teacher.weight")
 
 
-def corpus_identity(corpus: Corpus) -> dict[str, Any]:
-    """What a checkpoint remembers of its corpus."""
-    return {key: corpus.manifest.get(key) for key in ("fingerprint", "language", "g2p", "sources", "counts")}
+def identities(mixture: Mixture) -> dict[str, dict[str, Any]]:
+    """What a checkpoint remembers of its corpora."""
+    keys = ("fingerprint", "language", "g2p", "sources", "counts")
+    return {name: {key: corpus.manifest.get(key) for key in keys} for name, corpus in mixture.originals.items()}
 
 
-def check(corpus: Corpus, checkpoint: Checkpoint | None, config: Config | None = None) -> None:
-    """Raises MismatchError with every difference. Without a checkpoint, only the corpus is checked."""
-    other_data = _corpus_differences(corpus, checkpoint) if checkpoint else []
+def check(mixture: Mixture, checkpoint: Checkpoint | None, config: Config | None = None) -> None:
+    """Raises MismatchError with every difference. Without a checkpoint, only the corpora are checked."""
+    damage = [problem for corpus in mixture.originals.values() for problem in _damage(corpus)]
+    mergeable = not damage or len(mixture.paths) == 1
+    other_data = _data_differences(mixture, checkpoint) if checkpoint and mergeable else []
     other_config = _config_differences(config, checkpoint.config) if checkpoint and config else []
-    try:
-        damage = corpus_problems(corpus)
-    except NewerFormatError:
-        raise
-    except InputError as error:
-        damage = [str(error)]
     ways = ["restore the corpus or build it again"] if damage else []
     if checkpoint and other_data and not damage:
-        ways.append(f"give --data the old corpus (fingerprint {checkpoint.state['corpus']['fingerprint'][:12]})")
+        old = [identity["fingerprint"][:12] for identity in checkpoint.state["corpora"].values()]
+        ways.append(f"give --data the old {'corpus' if len(old) == 1 else 'corpora'} (fingerprint {', '.join(old)})")
     if other_config:
         ways.append("put the old settings back")
     if checkpoint and (other_data or other_config):
@@ -40,12 +44,32 @@ def check(corpus: Corpus, checkpoint: Checkpoint | None, config: Config | None =
 
 def tolerated_changes(config: Config, saved: Config) -> list[str]:
     """Changes that a user may make on purpose, but that take the run off its first course."""
-    return [f"{key} changes from {old} to {new}" for key, new, old in _changes(config, saved, ("steps", "optimizer."))]
+    return [f"{key} changes from {old} to {new}" for key, new, old in _changes(config, saved, _TOLERATED)]
 
 
-def _corpus_differences(corpus: Corpus, checkpoint: Checkpoint) -> list[str]:
-    now, then = corpus_identity(corpus), checkpoint.state["corpus"]
-    problems = corpus.maps.differences(checkpoint.maps)
+def _damage(corpus: Corpus) -> list[str]:
+    try:
+        return corpus_problems(corpus)
+    except NewerFormatError:
+        raise
+    except InputError as error:
+        return [str(error)]
+
+
+def _data_differences(mixture: Mixture, checkpoint: Checkpoint) -> list[str]:
+    now, then = identities(mixture), checkpoint.state["corpora"]
+    if len(now) == len(then) == 1:
+        then = dict(zip(now, then.values(), strict=True))
+    if now.keys() != then.keys():
+        return [f"The corpora are {', '.join(now)}, checkpoint has {', '.join(then)}."]
+    problems = mixture.maps.differences(checkpoint.maps)
+    for name, corpus in mixture.originals.items():
+        problems += _corpus_differences(corpus, now[name], then[name])
+    return problems
+
+
+def _corpus_differences(corpus: Corpus, now: dict[str, Any], then: dict[str, Any]) -> list[str]:
+    problems = []
     if now["language"] != then["language"]:
         problems.append(f"The G2P voice is {now['language']!r}, checkpoint has {then['language']!r}.")
     if now["g2p"] != then["g2p"]:
@@ -60,14 +84,14 @@ def _corpus_differences(corpus: Corpus, checkpoint: Checkpoint) -> list[str]:
 
 
 def _config_differences(config: Config, saved: Config) -> list[str]:
-    kinds = ((("model.",), "The model's shape differs"), (_DATA_ORDER, "The order of the data would change"))
     return [
         f"{meaning}: {key} is {new}, checkpoint has {old}."
-        for prefixes, meaning in kinds
+        for meaning, prefixes in _FIXED.items()
         for key, new, old in _changes(config, saved, prefixes)
     ]
 
 
 def _changes(config: Config, saved: Config, prefixes: tuple[str, ...]) -> list[tuple[str, Any, Any]]:
     new, old = flat(config.model_dump()), flat(saved.model_dump())
-    return [(key, new[key], old[key]) for key in new if key.startswith(prefixes) and new[key] != old[key]]
+    pairs = ((key, new.get(key), old.get(key)) for key in new | old if key.startswith(prefixes))
+    return [(key, now, then) for key, now, then in pairs if now != then]

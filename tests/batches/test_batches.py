@@ -8,16 +8,15 @@ import plbert
 from plbert.batches.masking import mask_words, to_batch
 from plbert.batches.sampler import WINDOW_STEPS, Sampler
 from plbert.config import Batching, Config, Masking
-from plbert.corpus.store import Corpus
+from plbert.corpus.mixture import Mixture
+from plbert.corpus.store import Corpus, Split
+from plbert.maps import SymbolTable
 from plbert.model.pretraining import IGNORED
 from tests.helpers import build, shared
 
 
 def sampler(path, phonemes=1024, join_rate=0.1, **settings):
-    corpus = Corpus(path)
-    return Sampler(
-        corpus.train, corpus.maps, Config(batch=Batching(phonemes=phonemes, join_rate=join_rate), **settings)
-    )
+    return Sampler(Mixture([path]), Config(batch=Batching(phonemes=phonemes, join_rate=join_rate), **settings))
 
 
 def utterances(rows):
@@ -32,14 +31,11 @@ def test_a_batch_depends_on_its_step_and_seed_alone(corpus):
 
 
 def test_a_far_step_reads_no_more_than_an_early_one(corpus, monkeypatch):
-    reads = []
+    reads, block = [], Split.block
     for step in (10, 1_000_000):
-        fresh = sampler(corpus)
-        read, block = [], fresh._split.block
-        monkeypatch.setattr(
-            fresh._split, "block", lambda index, read=read, block=block: read.append(index) or block(index)
-        )
-        fresh.batch(step)
+        read = []
+        monkeypatch.setattr(Split, "block", lambda split, index, read=read: read.append(index) or block(split, index))
+        sampler(corpus).batch(step)
         reads.append(len(read))
     assert abs(reads[0] - reads[1]) <= 1
 
@@ -49,7 +45,7 @@ def test_every_sentence_comes_once_an_epoch(corpus):
     steps = 2 * WINDOW_STEPS
     seen = Counter(tuple(r.ids[u]) for r in map(plain.rows, range(1, steps + 1)) for u in utterances(r))
     assert set(seen) == {(0, *table.encode(row.phonemes), 0) for row in Corpus(corpus).train.utterances()}
-    assert set(seen.values()) == {int(plain.epochs(steps)), int(plain.epochs(steps)) + 1}
+    assert set(seen.values()) == {int(plain.epochs(steps)["tr"]), int(plain.epochs(steps)["tr"]) + 1}
 
 
 def test_utterances_look_as_styletts2_feeds_them_and_reach_the_last_positions(corpus):
@@ -66,7 +62,7 @@ def test_utterances_look_as_styletts2_feeds_them_and_reach_the_last_positions(co
 def test_whole_words_are_masked_at_the_papers_rates(corpus):
     fates = Counter()
     for step, rows in enumerate(map(sampler(corpus).rows, range(1, 100))):
-        masked = mask_words(rows, Masking(), 29, np.random.default_rng(step))
+        masked = mask_words(rows, Masking(), SymbolTable(), np.random.default_rng(step))
         assert not masked.chosen[rows.words < 0].any()
         assert (masked.inputs == rows.ids)[~masked.hidden].all()
         for word in (rows.words == number for number in range(rows.words.max() + 1)):
@@ -87,7 +83,7 @@ def test_one_word_rows_always_have_masked_positions():
 def test_the_sampled_softmax_has_the_full_denominator_on_average(corpus):
     random = np.random.default_rng(0)
     masked, logits = (
-        mask_words(sampler(corpus).rows(1), Masking(), 29, random),
+        mask_words(sampler(corpus).rows(1), Masking(), SymbolTable(), random),
         torch.from_numpy(random.normal(size=5000)),
     )
     batches = [to_batch(masked, 5000, 256, random) for _ in range(200)]

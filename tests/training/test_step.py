@@ -12,7 +12,7 @@ from torch._subclasses import FakeTensorMode
 import plbert
 from plbert.batches.sampler import Sampler
 from plbert.config import Config, Optimizing, Shape
-from plbert.corpus.store import Corpus
+from plbert.corpus.mixture import Mixture
 from plbert.errors import PlbertError
 from plbert.evaluation.evaluator import Evaluator
 from plbert.model.pretraining import Batch, PLBert
@@ -32,9 +32,9 @@ def one_device(name):
 
 @pytest.fixture
 def parts(corpus):
-    opened = Corpus(corpus)
+    opened = Mixture([corpus])
     torch.manual_seed(0)
-    return PLBert.for_maps(CONFIG.model, opened.maps), Sampler(opened.train, opened.maps, CONFIG).batch(1)
+    return PLBert.for_maps(CONFIG, opened.maps), Sampler(opened, CONFIG).batch(1)
 
 
 def poison(monkeypatch, steps):
@@ -62,7 +62,7 @@ def test_a_whole_step_makes_no_tensor_on_a_fixed_device_and_never_waits(parts, d
         with torch.device("meta"):
             model = PLBert(CONFIG.model, 178, model.word_head.out_features)
         stepper = Stepper(model, CONFIG, one_device("meta"), dtype, 1024)
-        assert stepper.update(Batch(*map(mode.from_tensor, batch)), (10, 20), 1.0).device.type == "meta"
+        assert stepper.update(Batch(*map(mode.from_tensor, batch)), (10, 20, 0), 1.0).device.type == "meta"
         with pytest.raises(RuntimeError, match="device"):
             model(Batch(*map(mode.from_tensor, batch)), dtype)
 

@@ -1,0 +1,36 @@
+"""`--keep-old`: a model that learns a new language goes on seeing the ones that it knows."""
+
+from collections.abc import Sequence
+
+from plbert.config import Mixing
+from plbert.corpus.mixture import Mixture
+from plbert.corpus.store import Corpus
+from plbert.errors import InputError
+from plbert.training.checkpoint import Checkpoint
+from plbert.training.run import find_checkpoint, is_ours
+
+
+def with_old_corpora(data: Sequence[str], init_from: str | None) -> Mixture:
+    if not data or not init_from or not is_ours(init_from):
+        raise InputError("--keep-old needs the new corpora as --data, and a run as --init-from.")
+    new = {Corpus(path).fingerprint for path in data}
+    old = [c.path for c in find_checkpoint(init_from)[0].mixture().originals.values() if c.fingerprint not in new]
+    if not old:
+        raise InputError(f"--data already names all corpora of {init_from}. Set mix.weights instead of --keep-old.")
+    return Mixture([*data, *old])
+
+
+def replay_weights(mixture: Mixture, data: Sequence[str], share: float, source: Checkpoint) -> dict[str, float]:
+    """The old corpora divide `share` as they did before, and the new ones the rest."""
+    before = {identity["fingerprint"]: name for name, identity in source.state["corpora"].items()}
+    new, mix = {Corpus(path).fingerprint for path in data}, source.config.mix
+    by_size = mixture.shares(Mixing(temperature=mix.temperature))
+    weights: dict[str, float] = {}
+    for is_new, part in ((True, 1 - share), (False, share)):
+        group = {
+            name: by_size[name] if is_new else mix.weights.get(before.get(corpus.fingerprint, ""), by_size[name])
+            for name, corpus in mixture.originals.items()
+            if (corpus.fingerprint in new) == is_new
+        }
+        weights |= {name: float(f"{part * weight / sum(group.values()):.4g}") for name, weight in group.items()}
+    return weights
