@@ -1,6 +1,6 @@
 """What each idea in the recipe is worth: the held-out losses of short runs that leave one out and take as long.
 
-python tools/bench_ideas.py --data data/tr [--steps 200] [--seeds 2] [--config small] [--only NAME]... [--set KEY=VALUE]...
+python tools/bench_ideas.py --data data/tr [--steps 200] [--seeds 2] [--config small] [--only NAME] [--set KEY=VALUE]
 """
 
 import argparse

@@ -1,9 +1,11 @@
 """What the benchmarks share: our real training step outside a run's folder, and one score for any recipe."""
 
 import time
-from typing import NamedTuple
+from contextlib import nullcontext
+from typing import Any, NamedTuple
 
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from plbert.batches.sampler import Sampler
 from plbert.config import Config
@@ -14,7 +16,7 @@ from plbert.evaluation.heldout import fixed_batches
 from plbert.evaluation.scoring import Targets, model_guesses
 from plbert.model.initialize import initialize, start_at_frequencies
 from plbert.model.pretraining import PLBert
-from plbert.training.devices import Devices, compute_dtype
+from plbert.training.devices import Devices, compute_dtype, default_device
 from plbert.training.memory import first_micro_batch
 from plbert.training.stepper import Stepper
 
@@ -47,11 +49,26 @@ def fresh_stepper(corpus: Corpus, config: Config) -> Stepper:
     return Stepper(model.to(devices.device), config, devices, dtype, first_micro_batch(config, devices))
 
 
+class TensorCores(TorchDispatchMode):
+    """fp16 products as a GPU makes them: summed in 32 bits and rounded to 16. A CPU's own are too slow."""
+
+    def __torch_dispatch__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if (
+            function.overloadpacket in (torch.ops.aten.mm, torch.ops.aten.addmm, torch.ops.aten.bmm)
+            and args[0].dtype == torch.float16
+        ):
+            return function(*(tensor.float() for tensor in args), **kwargs or {}).half()
+        return function(*args, **kwargs or {})
+
+
 def train_ours(corpus: Corpus, config: Config) -> Point:
-    started, stepper = time.perf_counter(), fresh_stepper(corpus, config)
-    for step, batch in Sampler(Mixture([corpus.path]), config).prefetched(range(1, config.steps + 1)):
-        stepper.step(step, batch)
-    return held_out(stepper.model, corpus, config, time.perf_counter() - started, config.steps)
+    with TensorCores() if config.hardware.precision == "fp16" and default_device().type == "cpu" else nullcontext():
+        started, stepper = time.perf_counter(), fresh_stepper(corpus, config)
+        for step, batch in Sampler(Mixture([corpus.path]), config).prefetched(range(1, config.steps + 1)):
+            stepper.step(step, batch)
+        if stepper.dtype == torch.float16 or stepper.counters.skipped:
+            print(f"{stepper.counters.skipped} step(s) skipped; the loss scale is {stepper.counters.loss_scale:g}")
+        return held_out(stepper.model, corpus, config, time.perf_counter() - started, config.steps)
 
 
 def held_out(model: PLBert, corpus: Corpus, config: Config, seconds: float, steps: int) -> Point:

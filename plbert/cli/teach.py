@@ -16,7 +16,7 @@ def command(
     from plbert.console import duration
     from plbert.training.teaching import teach
 
-    result = teach(teacher, data or (), layer=layer, dimensions=dimensions)
+    result = teach(teacher, data, layer=layer, dimensions=dimensions)
     lines = [
         f"{made['out']}: {made['words']:,} words, {made['bytes'] / 1e6:,.1f} MB, made in {duration(made['seconds'])}; "
         f"they hold {made['variance']:.0%} of the teacher's variance."

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from plbert.corpus.integrity import describe_files
 from plbert.corpus.shards import read_drops
 from plbert.corpus.store import MANIFEST, Corpus
 from plbert.errors import InputError
-from plbert.files import NewerFormatError, exclusive, is_vacant, read_json, whole_folder, write_json
+from plbert.files import NewerFormatError, PathLike, exclusive, is_vacant, read_json, whole_folder, write_json
+from plbert.maps import tokenizer
 from plbert.text.spec import TextSpec
 
 SHARD_FOLDER = "phonemized"
@@ -101,13 +103,19 @@ def publish(
             "files": describe_files(draft),
         }
         write_json(draft / MANIFEST, manifest)
-        # What a user has put into the old folder is not ours to delete.
+        # What a user has put into the old folder is not ours to delete, and a teacher's vectors may still fit.
+        outdated = [out / tokenizer.FOLDER] if _had_tokenizer(out) else []
         for entry in out.iterdir() if out.is_dir() else ():
-            if not (draft / entry.name).exists():
-                (shutil.copytree if entry.is_dir() else shutil.copy2)(entry, draft / entry.name)
+            if not (draft / entry.name).exists() and entry not in outdated:
+                copy = partial(shutil.copytree, copy_function=link_or_copy) if entry.is_dir() else shutil.copy2
+                copy(entry, draft / entry.name)
 
 
-def link_or_copy(source: Path, target: Path) -> None:
+def _had_tokenizer(out: Path) -> bool:
+    return bool((corpus := existing_corpus(out)) and corpus.manifest.get("settings", {}).get("tokenizer"))
+
+
+def link_or_copy(source: PathLike, target: PathLike) -> None:
     try:
         os.link(source, target)
     except OSError:

@@ -14,8 +14,18 @@ from plbert.batches.teacher import RECORD, block_file, vectors_folder
 from plbert.config import Teaching, validated
 from plbert.console import duration, progress, say
 from plbert.corpus.store import Corpus, only_corpus
-from plbert.errors import InputError
-from plbert.files import PathLike, exclusive, read_json, whole_file, write_json
+from plbert.errors import InputError, MismatchError
+from plbert.files import (
+    Paths,
+    as_paths,
+    checksum,
+    exclusive,
+    fingerprint,
+    read_json,
+    visible_entries,
+    whole_file,
+    write_json,
+)
 from plbert.model.pretraining import TEACHER_SCALE
 from plbert.model.text_model import TextModel
 from plbert.training.devices import compute_dtype, default_device
@@ -38,21 +48,36 @@ class NotTaughtError(InputError):
 
 
 def require_vectors(corpora: Sequence[Corpus], settings: Teaching) -> None:
-    if settings.model and (
-        missing := [c.path for c in corpora if not (vectors_folder(c, settings) / RECORD).is_file()]
-    ):
+    if settings.model and (missing := _without_vectors(corpora, settings)):
         raise NotTaughtError(missing, settings)
 
 
+def _without_vectors(corpora: Sequence[Corpus], settings: Teaching) -> list[Path]:
+    missing, files = [], _files_fingerprint(settings)
+    for corpus in corpora:
+        if not (record := vectors_folder(corpus, settings) / RECORD).is_file():
+            missing.append(corpus.path)
+        elif files and files != read_json(record)["files"]:
+            problem = f"The teacher in {settings.model} has changed since {record.parent} was made from it."
+            raise MismatchError([problem], f"Restore it, or delete {record.parent} to have the vectors made again.")
+    return missing
+
+
+def _files_fingerprint(settings: Teaching) -> str | None:
+    """Of a teacher in a local folder. One on the Hub is not asked for again."""
+    files = [path for path in visible_entries(Path(str(settings.model))) if path.is_file()]
+    return fingerprint([checksum(path) for path in files]) if files else None
+
+
 def teach(
-    teacher: str, data: Sequence[PathLike] = (), *, layer: int | None = None, dimensions: int = Teaching().dimensions
+    teacher: str, data: Paths = None, *, layer: int | None = None, dimensions: int = Teaching().dimensions
 ) -> dict[str, Any]:
     """Returns what `plbert teach --json` prints. Run again, it resumes, or finds that there is nothing to do."""
     settings = validated(Teaching, {"model": teacher, "layer": layer, "dimensions": dimensions}, "The options")
     results, model, device = [], None, default_device()
-    for corpus in map(Corpus, data or [only_corpus()]):
+    for corpus in [*map(Corpus, as_paths(data))] or [Corpus(only_corpus())]:
         folder = vectors_folder(corpus, settings)
-        if not (folder / RECORD).is_file():
+        if _without_vectors([corpus], settings):
             model = model or TextModel(teacher, layer, device, compute_dtype("auto", device))
             _make(corpus, model, settings, folder)
         record = read_json(folder / RECORD)
@@ -84,15 +109,18 @@ def _make(corpus: Corpus, model: TextModel, settings: Teaching, folder: Path) ->
                 np.save(file, _whitening(torch.cat([*states.values()]), settings.dimensions).numpy())
         basis = torch.from_numpy(np.load(folder / _BASIS))
         to_do = sorted((i for i in range(blocks) if not block_file(folder, i).is_file()), key=lambda i: i not in states)
+        ahead = len(states)
         for done, index in enumerate(to_do, start=1):
             found = states.pop(index) if index in states else model.word_states(corpus.train.utterances([index]))
             reduced = ((found @ basis[:-2] + basis[-2]) * TEACHER_SCALE).round().clamp(-127, 127)
             with whole_file(block_file(folder, index)) as draft:
                 draft.write_bytes(reduced.nan_to_num(0).to(torch.int8).numpy().tobytes())
-            update(done / len(to_do), f"{duration((time.monotonic() - started) * (len(to_do) / done - 1))} left")
+            read = min(1, max(done, ahead) / len(to_do))
+            update(read, f"{duration((time.monotonic() - started) * (1 / read - 1))} left")
         record = {
             **settings.model_dump(exclude={"weight"}),
             "fingerprint": model.fingerprint,
+            "files": _files_fingerprint(settings),
             "words": words,
             "bytes": size,
             "seconds": round(time.monotonic() - started, 1),

@@ -72,7 +72,7 @@ def test_minutes_become_steps_once_and_the_trial_leaves_no_trace(corpus, monkeyp
 
 
 def test_two_processes_agree_on_the_length(corpus):
-    result = cli_json("train", "--config", "tiny", "--minutes", 60, "--devices", 2, "--stop-at", 2, "--set=log.every=1")
+    result = cli_json("train", "--config", "tiny", "--minutes", 2, "--devices", 2, "--stop-at", 2, "--set=log.every=1")
     assert result["steps"] == yaml.safe_load(Path("runs/tr/config.yaml").read_bytes())["steps"] > 40
 
 

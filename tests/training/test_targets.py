@@ -135,8 +135,10 @@ def test_a_taught_run_learns_resumes_exactly_and_exports_a_plain_encoder(corpus,
     next(Path(corpus).glob("teachers/*/000000.int8")).write_bytes(b"short")
     with pytest.raises(MismatchError, match="damaged"):
         plbert.train(steps=41)
-    shutil.rmtree(corpus / "teachers")
     save_bert(corpus, seed=1)
+    with pytest.raises(MismatchError, match="bert has changed"):
+        plbert.train(steps=41)
+    shutil.rmtree(corpus / "teachers")
     with pytest.raises(MismatchError, match="other weights now"):
         plbert.train(steps=41)
 
