@@ -1,5 +1,5 @@
 # For a CPU, and for trying things out. Published StyleTTS2 checkpoints need `base`.
-steps: 3000
+steps: 5000  # a small corpus gets fewer
 model: {hidden: 256, heads: 4, ffn: 768, layers: 6}
 batch: {phonemes: 1024, word_candidates: 1024}
 optimizer: {matrix_lr: 0.002, lr: 0.002, word_head_lr: 0.008}

@@ -28,7 +28,7 @@ from tests.training.test_resume import logged
 TAUGHT = {"config": "tiny", "teacher": "bert", "settings": {"teacher.dimensions": 8}}
 
 
-def save_bert(corpus, seed=0):
+def save_bert(corpus, seed=0, folder="bert", size=32):
     """A real BERT, small and untrained, that knows some words whole and spells the others."""
     letters = sorted({letter for row in rows(corpus) for letter in row.text} - {" "})
     pieces = [
@@ -44,11 +44,11 @@ def save_bert(corpus, seed=0):
         *(f"##{x}" for x in letters),
     ]
     transformers.BertTokenizer({piece: i for i, piece in enumerate(pieces)}, do_lower_case=False).save_pretrained(
-        "bert"
+        folder
     )
     torch.manual_seed(seed)
-    shape = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(pieces), **shape)).save_pretrained("bert")
+    shape = {"hidden_size": size, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(pieces), **shape)).save_pretrained(folder)
     return pieces
 
 

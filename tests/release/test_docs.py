@@ -1,0 +1,162 @@
+"""Runs the manual's commands, a page at a time. Only the sizes differ: every preset is `tiny`, and runs are short."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import datasets
+import pytest
+from transformers import AlbertConfig
+
+import plbert
+from plbert.demo import SAMPLE
+from tests.corpus.test_download import wiki  # noqa: F401 (a fixture)
+from tests.helpers import ROOT, write
+from tests.interop.conftest import original  # noqa: F401 (a fixture)
+from tests.interop.test_export import tts_checkpoint
+from tests.release import surface
+from tests.training.test_targets import save_bert
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TEACHER = "google-bert/bert-base-multilingual-cased"
+SHORT = {"--steps": 4, "--stop-at": 2, "--minutes": 0.05}
+# Set-up and benchmarks take minutes, and StyleTTS2 is not ours.
+NOT_RUN = ("make ", "pip ", "source ", "python tools/", "python train_finetune.py", "cd StyleTTS2")
+# Stand-ins for SLURM: one node, and it is this machine.
+SLURM = {
+    "sbatch": 'shift 4; SLURM_JOB_NODELIST=here SLURM_JOB_ID=1 exec bash "$@"',
+    "scontrol": "echo 127.0.0.1",
+    "srun": 'shift; SLURM_NNODES=1 SLURM_NODEID=0 SLURM_GPUS_ON_NODE=2 exec "$@"',
+}
+
+
+def blocks(page):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    return [(kind, text) for kind, text in found if kind in ("", "python")]
+
+
+def shortened(line):
+    for flag, value in SHORT.items():
+        line = re.sub(rf"{flag} \S+", f"{flag} {value}", line)
+    line = re.sub(r"--config (small|base)", "", line)
+    line = re.sub(r"(plbert train|train\.slurm)", r"\1 --config tiny", line)
+    return f"{line} --steps 4" if "--config tiny" in line and not re.search("--steps|--minutes", line) else line
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return str(server.getsockname()[1])
+
+
+@pytest.fixture
+def shell(monkeypatch):
+    """Runs a line of the manual. Our own commands run in this process, which saves importing torch for each."""
+    for name, script in SLURM.items():
+        write(f"bin/{name}", f"#!/usr/bin/env bash\n{script}\n").chmod(0o755)
+    monkeypatch.setenv(
+        "PATH", os.pathsep.join([str(Path("bin").resolve()), str(Path(sys.executable).parent), os.environ["PATH"]])
+    )
+    places = {"FIRST": "127.0.0.1", "THIS_HOST": "127.0.0.1", "PORT": free_port()}
+    for name, value in (places | {"HOSTS": "1", "RANK": "0", "GPUS": "2", "CORES": "1"}).items():
+        monkeypatch.setenv(name, value)
+    with ExitStack() as stack:
+
+        def run(line):
+            line = shortened(os.path.expandvars(line.partition("  #")[0].strip()))
+            if line.startswith("plbert "):
+                surface.call(line.removeprefix("plbert "))
+            elif line.endswith("&"):
+                stack.callback((process := subprocess.Popen(shlex.split(line[:-1]))).wait)
+                stack.callback(process.terminate)
+            elif not line.startswith(NOT_RUN):
+                subprocess.run(["bash", "-o", "pipefail", "-c", line], check=True, timeout=200)
+
+        yield run
+
+
+def prepare(page, original):  # noqa: F811
+    if page in ("README", "corpus", "training"):
+        shutil.rmtree("runs")
+    if page in ("README", "corpus"):
+        shutil.rmtree("data")
+    if page == "languages":
+        write("italiano.txt", "\n".join(f"Oggi il treno arriva con {n} minuti di ritardo." for n in range(30)))
+    if page == "targets":
+        save_bert("data/tr", folder=TEACHER, size=64)
+    if page == "scaling":
+        shutil.copytree(ROOT / "tools", "tools")
+    if page == "styletts2":
+        Path("StyleTTS2/Models/LibriTTS").mkdir(parents=True)
+        Path("StyleTTS2/Data").mkdir()
+        shape = AlbertConfig(178, hidden_size=64, num_attention_heads=2, intermediate_size=128, num_hidden_layers=2)
+        tts_checkpoint("StyleTTS2/Models/LibriTTS/epochs_2nd_00020.pth", shape)
+    if page == "original":
+        shutil.rmtree("runs")
+        for folder in ("StyleTTS2/Utils/PLBERT", "PL-BERT/Checkpoint", "PL-BERT"):
+            original(folder=folder)
+        records = [{"phonemes": ["ðə", "dɛnɪz" + "ə" * n, "."], "input_ids": [11, 7, 9]} for n in range(9)]
+        datasets.Dataset.from_list(records).save_to_disk("PL-BERT/wikipedia.processed")
+
+
+@pytest.mark.usefixtures("user_files", "wiki")
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
+def test_the_commands_work(page, shell, original):  # noqa: F811
+    prepare(page.stem, original)
+    for kind, text in blocks(page):
+        if kind == "python":
+            exec(text.replace('"small", steps=400', '"tiny", steps=4'), {})
+        for line in filter(str.strip, text.replace("\\\n", "").splitlines()) if not kind else ():
+            shell(line)
+
+
+def test_the_notebook_trains_and_then_carries_on(shell):
+    cells = json.loads((ROOT / "notebooks/colab.ipynb").read_bytes())["cells"]
+    lines = [line.strip() for cell in cells if cell["cell_type"] == "code" for line in cell["source"]]
+    names = {}
+    exec("\n".join(line for line in lines if re.match("[A-Z]+ = ", line)), names)
+    names |= {"FOLDER": "My Drive", "SOURCE": f'--source "{SAMPLE}"'}
+    for _ in range(2):
+        for line in (line for line in lines if line.startswith("!plbert")):
+            shell(line[1:].format(**names))
+    assert plbert.verify("My Drive/PLBERT_tr")["ok"] and Path("My Drive/runs/tr/report.html").is_file()
+
+
+def test_the_reference_has_every_flag_and_key():
+    rows = (ROOT / "docs/commands.md").read_text(encoding="utf-8").splitlines()
+    for command, flags in surface.flags().items():
+        (row,) = (row for row in rows if row.startswith(f"| `{command}` |"))
+        assert set(re.findall(r"`(--[\w-]+)`", row.split("|")[3])) == {f for f in flags if f.startswith("--")} - {
+            "--json"
+        }
+    listed = set()
+    for first, *others in filter(
+        None, (re.findall(r"`([\w.]+)`", row.split("|")[1]) for row in rows if row.startswith("|"))
+    ):
+        listed |= {first, *(f"{first.partition('.')[0]}.{name}" for name in others)}
+    assert set(surface.config_keys()["keys"]) <= listed
+
+
+def test_troubleshooting_quotes_messages_that_exist():
+    page = (ROOT / "docs/troubleshooting.md").read_text(encoding="utf-8").split("## ")[1]
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "plbert").rglob("*.py"))
+    quoted = [
+        text for row in page.splitlines() if row.startswith("|") for text in re.findall("`(.+?)`", row.split("|")[1])
+    ]
+    assert quoted and [text for text in quoted if text not in source] == []
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall("^#+ (.+)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

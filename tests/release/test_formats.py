@@ -1,0 +1,55 @@
+"""What each release wrote must open, whole, and carry on."""
+
+import json
+import shutil
+from pathlib import Path
+
+import datasets
+import pytest
+import torch
+
+import plbert
+from plbert.corpus.store import Corpus
+from tests.helpers import SENTENCES, rows
+from tests.release.make import STEPS, STOP
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def expected(request):
+    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+    return json.loads(Path("expected.json").read_bytes())
+
+
+def test_there_is_a_release():
+    assert RELEASES
+
+
+def test_a_corpus_opens_whole(expected):
+    assert sorted(row.text for row in rows("data/tr")) == sorted(SENTENCES)
+    stored, table = datasets.load_from_disk("data/tr/train"), Corpus("data/tr").maps.symbols
+    assert [table.encode(row["phonemes"]) for row in stored] == [row["ids"] for row in stored]
+    assert Corpus("pieces/tr").maps.tokens.tokenizer.piece("birler") == "bir"
+
+
+@pytest.mark.parametrize("name", ["plain", "mixed"])
+def test_a_run_resumes_to_where_that_release_would_have_ended(expected, name):
+    run = f"runs/{name}"
+    assert plbert.verify(run)["problems"] == []
+    assert plbert.evaluate(run)["word_loss"] == pytest.approx(expected[name]["stopped"], rel=1e-4)
+    result = plbert.train(run=run)
+    assert (result["resumed_from"], result["step"]) == (STOP, STEPS)
+    assert result["eval"]["word_loss"] == pytest.approx(expected[name]["finished"], rel=1e-4)
+    assert plbert.write_report(run).is_file() and plbert.export(run, out="out")["step"] == STEPS
+
+
+@pytest.mark.parametrize("folder", ["runs/plain", "exports/styletts2", "exports/hf", "exports/imported"])
+def test_an_encoder_gives_the_states_that_it_gave(expected, folder):
+    states = plbert.load(folder).encode_phonemes(expected["encoded"]["phonemes"]).hidden_states
+    torch.testing.assert_close(states[:3], torch.tensor(expected["encoded"]["states"]), atol=1e-4, rtol=0)
+
+
+def test_an_export_is_verified_and_replaced(expected):
+    assert plbert.verify("exports/styletts2")["ok"]
+    assert plbert.export("runs/mixed", out="exports/styletts2")["step"] == STOP
