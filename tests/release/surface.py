@@ -44,7 +44,7 @@ def functions():
     for name in plbert.__all__:
         parameters = inspect.signature(getattr(plbert, name)).parameters.values()
         result[name] = [
-            f"{'' if p.kind is p.KEYWORD_ONLY else f'{place}: '}{p.name}{'' if p.default is p.empty else f'={p.default!r}'}"
+            f"{place}: " * (p.kind is not p.KEYWORD_ONLY) + p.name + f"={p.default!r}" * (p.default is not p.empty)
             for place, p in enumerate(parameters)
             if p.name != "after_save"
         ]
