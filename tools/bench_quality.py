@@ -1,7 +1,7 @@
 """Times how soon our recipe reaches the held-out losses that the original has after a long run, as it is and tuned.
 
 python tools/bench_quality.py --data data/tr [--config small] [--minutes 30] [--seeds 2] [--json curves.json]
-python tools/bench_quality.py --data data/tr --minutes 4 --try 0.001 0.1 0.4    # one candidate for the tuned line
+python tools/bench_quality.py --data data/tr --minutes 4 --try 0.001 0.1 0.4    # against this schedule alone
 
 All recipes get the same corpus, classes, phonemes a step, device and precision, and one evaluation scores them.
 The clock counts set-up, data loading and the optimiser, and not the evaluation.
@@ -42,12 +42,12 @@ class Schedule(NamedTuple):
 BASELINES = {"original, tuned": Schedule(1e-3, 0.1, 0.4), "original": Schedule(1e-4, 0, 0)}
 
 
-def train_baseline(corpus: Corpus, config: Config, schedule: Schedule, budget: float, points: int) -> Iterator[Point]:
+def train_baseline(corpus: Corpus, config: Config, schedule: Schedule, budget: float) -> Iterator[Point]:
     device, started = default_device(), time.perf_counter()
     classes = len(corpus.maps.tokens)
     baseline = Baseline(corpus, config.model, config.batch.phonemes, classes, device, compute_dtype("auto", device))
     seconds, steps = 0.0, 0
-    for point in reversed(range(points)):
+    for point in reversed(range(_POINTS)):
         while seconds < budget / 1.5**point:
             baseline.step(schedule.at(seconds / budget))
             synchronize()
@@ -95,11 +95,8 @@ def main() -> None:
     options = parser.parse_args()
     corpus, budget = Corpus(options.data), 60 * options.minutes
     config = validated(Config, preset(options.config) | parse_assignments(options.set), "The options")
-    if options.candidate:
-        shown(f"{options.candidate} ", train_baseline(corpus, config, Schedule(*options.candidate), budget, 1))
-        return
-
-    curves = {name: shown(name, train_baseline(corpus, config, s, budget, _POINTS)) for name, s in BASELINES.items()}
+    baselines = {"original, tuned": Schedule(*options.candidate)} if options.candidate else BASELINES
+    curves = {name: shown(name, train_baseline(corpus, config, s, budget)) for name, s in baselines.items()}
     goals = {name: curve[-1] for name, curve in curves.items()}
     curves["plbert"] = shown("plbert", doubling(corpus, config, [*goals.values()], budget))
     for name, goal in goals.items():

@@ -12,4 +12,4 @@ export FIRST=${hosts[0]} PORT=${PORT:-$((20000 + SLURM_JOB_ID % 10000))}
 
 # The single quotes leave each node to fill in its own number.
 srun --kill-on-bad-exit=1 bash -c 'exec torchrun --nnodes "$SLURM_NNODES" --node-rank "$SLURM_NODEID" \
-  --master-addr "$FIRST" --master-port "$PORT" --nproc-per-node "$SLURM_GPUS_ON_NODE" -m plbert train "$@"' plbert "$@"
+  --master-addr "$FIRST" --master-port "$PORT" --nproc-per-node "$SLURM_GPUS_ON_NODE" -m -- plbert train "$@"' plbert "$@"

@@ -18,7 +18,7 @@ from transformers import AlbertConfig
 import plbert
 from plbert.demo import SAMPLE
 from tests.corpus.test_download import wiki  # noqa: F401 (a fixture)
-from tests.helpers import ROOT, write
+from tests.helpers import ROOT, build, many_sentences, write
 from tests.interop.conftest import original  # noqa: F401 (a fixture)
 from tests.interop.test_export import tts_checkpoint
 from tests.release import surface
@@ -86,6 +86,10 @@ def prepare(page, original):  # noqa: F811
         shutil.rmtree("runs")
     if page in ("README", "corpus"):
         shutil.rmtree("data")
+    if page == "evaluating":  # a probe needs more held-out text than the sample has
+        shutil.rmtree("runs")
+        build(many_sentences(400), out="data/tr", force=True)
+        plbert.train(config="tiny", steps=2)
     if page == "languages":
         write("italiano.txt", "\n".join(f"Oggi il treno arriva con {n} minuti di ritardo." for n in range(30)))
     if page == "targets":
@@ -95,13 +99,15 @@ def prepare(page, original):  # noqa: F811
     if page == "styletts2":
         Path("StyleTTS2/Models/LibriTTS").mkdir(parents=True)
         Path("StyleTTS2/Data").mkdir()
-        shape = AlbertConfig(178, hidden_size=64, num_attention_heads=2, intermediate_size=128, num_hidden_layers=2)
+        shape = AlbertConfig(
+            vocab_size=178, hidden_size=64, num_attention_heads=2, intermediate_size=128, num_hidden_layers=2
+        )
         tts_checkpoint("StyleTTS2/Models/LibriTTS/epochs_2nd_00020.pth", shape)
     if page == "original":
         shutil.rmtree("runs")
         for folder in ("StyleTTS2/Utils/PLBERT", "PL-BERT/Checkpoint", "PL-BERT"):
             original(folder=folder)
-        records = [{"phonemes": ["ðə", "dɛnɪz" + "ə" * n, "."], "input_ids": [11, 7, 9]} for n in range(9)]
+        records = [{"phonemes": ["ðə", *["dɛnɪz"] * n], "input_ids": [11, *[7] * n]} for n in range(9)]
         datasets.Dataset.from_list(records).save_to_disk("PL-BERT/wikipedia.processed")
 
 
