@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
@@ -107,6 +107,13 @@ def exclusive(lock_file: Path, refusal: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def private_stdout() -> IO[bytes]:
+    """Standard output for a child process's replies. Whatever a library prints goes to standard error from now on."""
+    replies = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)
+    return replies
 
 
 def is_vacant(path: Path) -> bool:

@@ -12,14 +12,12 @@ from pathlib import Path
 from plbert.corpus.pool import IDLE, step_counter
 from plbert.corpus.shards import ShardJob, phonemize_documents, write_shard
 from plbert.errors import PlbertError
+from plbert.files import private_stdout
 from plbert.text.pipeline import Pipeline
 
 
 def main() -> None:
-    # Whatever a G2P prints must not land among the replies.
-    replies = os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(2, 1)
-    requests = os.fdopen(0, "rb")
+    replies, requests = private_stdout(), os.fdopen(0, "rb")
     step = step_counter(Path(sys.argv[1]))
     spec = pickle.load(requests)
     pipeline = cache(lambda: Pipeline(spec))

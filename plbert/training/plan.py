@@ -16,14 +16,10 @@ from plbert.corpus.store import Corpus, only_corpus
 from plbert.decoding import read_yaml
 from plbert.errors import InputError
 from plbert.files import exclusive, visible_entries
-from plbert.maps.symbols import visible
-from plbert.model.initialize import initialize, start_at_frequencies
-from plbert.model.pretrained import Pretrained
-from plbert.model.pretraining import PLBert
-from plbert.model.transfer import transfer
 from plbert.training import verifier
 from plbert.training.checkpoint import Checkpoint, Snapshot
-from plbert.training.replay import replay_weights, with_old_corpora
+from plbert.training.first_weights import first_weights
+from plbert.training.replay import check_share, replay_weights, with_old_corpora
 from plbert.training.run import Run, open_encoder
 from plbert.training.settings import resolve_config
 from plbert.training.teaching import require_vectors
@@ -105,14 +101,13 @@ def _plan(request: Request, run: Run, mixture: Mixture, default_preset: str) -> 
         weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(source.folder))
         flags = {"mix": {"weights": weights}, **flags}
     config = resolve_config(request.config, flags, own, default_preset, shape, sum(mixture.sizes.values()))
-    if checkpoint and config.minutes not in (None, checkpoint.config.minutes):
-        # Minutes are measured once. From then on the run has a number of steps, which keeps its resume exact.
-        raise InputError(f"{run.path} is under way, with {config.steps:,} steps. Only --steps changes its length now.")
     verifier.check(mixture, checkpoint, config)
+    if checkpoint:
+        _check_length(config, checkpoint, run)
     mixture.shares(config.mix)  # checks the weights' names
     require_vectors(list(mixture.originals.values()), config.teacher)
-    if checkpoint and config.steps < checkpoint.step:
-        raise InputError(f"{run.path} is at step {checkpoint.step}, so --steps can't be {config.steps}.")
+    if checkpoint and request.keep_old:
+        check_share(mixture, request.data, request.keep_old, config.mix)
 
     if checkpoint:
         resumed = checkpoint.read()
@@ -122,7 +117,7 @@ def _plan(request: Request, run: Run, mixture: Mixture, default_preset: str) -> 
         resumed = None
         if run.exists:
             warn(f"{run.path} has no checkpoint, so it starts from step 0.")
-    start = resumed.weights if resumed else _first_weights(config, mixture, source)
+    start = resumed.weights if resumed else first_weights(config, mixture, source)
 
     for path, damage in damaged.items():
         warn(f"{damage} It was moved to {run.set_aside(path)}, and the one before it is used.")
@@ -132,24 +127,12 @@ def _plan(request: Request, run: Run, mixture: Mixture, default_preset: str) -> 
     return Plan(run.path, mixture.paths, mixture.fingerprints, config, start, resumed)
 
 
-def _first_weights(config: Config, mixture: Mixture, source: Pretrained | None) -> dict[str, torch.Tensor]:
-    model = PLBert.for_maps(config, mixture.maps)
-    initialize(model, config.seed, local=not source)
-    start_at_frequencies(model, *mixture.frequencies(config.mix))
-    if source:
-        say("\n".join(transfer(source, model, mixture.maps)))
-    if len(mixture.paths) > 1:
-        say(_merged(mixture))
-    return model.state_dict()
-
-
-def _merged(mixture: Mixture) -> str:
-    table = mixture.maps.symbols
-    new = ", ".join(f"{visible(symbol)} at id {index}" for symbol, index in table.additions().items())
-    return (
-        f"Merged the maps: {len(mixture.maps.tokens):,} word classes and {len(table)} symbols; "
-        f"beyond StyleTTS2's: {new or 'none'}."
-    )
+def _check_length(config: Config, checkpoint: Checkpoint, run: Run) -> None:
+    if config.minutes not in (None, checkpoint.config.minutes):
+        # Minutes are measured once. From then on the run has a number of steps, which keeps its resume exact.
+        raise InputError(f"{run.path} is under way, with {config.steps:,} steps. Only --steps changes its length now.")
+    if config.steps < checkpoint.step:
+        raise InputError(f"{run.path} is at step {checkpoint.step}, so --steps can't be {config.steps}.")
 
 
 def _origin(request: Request, run: Run, checkpoint: Checkpoint | None) -> str | None:

@@ -8,11 +8,11 @@ import traceback
 from typing import Any
 
 from plbert.errors import PlbertError
+from plbert.files import private_stdout
 
 
 def main() -> None:
-    reply = os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(2, 1)
+    reply = private_stdout()
     request = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_die_with_launcher, daemon=True).start()
     outcome: Any

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from plbert.config import Mixing
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError
+from plbert.errors import InputError, MismatchError
 from plbert.training.checkpoint import Checkpoint
 from plbert.training.run import find_checkpoint, is_ours
 
@@ -34,3 +34,12 @@ def replay_weights(mixture: Mixture, data: Sequence[str], share: float, source: 
         }
         weights |= {name: float(f"{part * weight / sum(group.values()):.4g}") for name, weight in group.items()}
     return weights
+
+
+def check_share(mixture: Mixture, data: Sequence[str], share: float, mix: Mixing) -> None:
+    """A run that is under way keeps its mix, so another --keep-old must not pass unnoticed."""
+    new, shares = {Corpus(path).fingerprint for path in data}, mixture.shares(mix)
+    kept = sum(shares[name] for name, corpus in mixture.originals.items() if corpus.fingerprint not in new)
+    if data and abs(kept - share) > 1e-3:
+        problem = f"The order of the data would change: --keep-old is {share:g}, checkpoint has {kept:.3g}."
+        raise MismatchError([problem], "Nothing was changed. Put it back, or start a new --run.")

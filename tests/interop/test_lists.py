@@ -14,9 +14,7 @@ from tests.helpers import cli, rows, shared, write
 
 def check(corpus, phonemes):
     path = write("list.txt", "".join(f"{n}.wav|{row}|0\n" for n, row in enumerate(phonemes)))
-    return {
-        finding["kind"]: finding["lines"] for finding in check_list(path, Corpus(corpus), Corpus(corpus).maps.symbols)
-    }
+    return {finding["kind"]: finding["lines"] for finding in check_list(path, Corpus(corpus))}
 
 
 @pytest.fixture
@@ -86,3 +84,33 @@ def test_from_text_to_a_checked_list_and_an_ood_file(run, corpus):
     ood = {line.split("|")[0] for line in Path("ood.txt").read_text("utf-8").splitlines(keepends=True)}
     assert len(ood) > 50 and ood <= {row.phonemes for row in rows(corpus)}
     assert plbert.export(out="out", tts_list="list.txt")["tts_list"] == []
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'a.wav|"Su" geldi, gitti.|0\nb.wav|Beş ev.|1',
+        'sep=;\r\na.wav;"""Su"" geldi, gitti.";0;\r\nb.wav;Beş ev.;1;\r\n;;;\r\n',
+        'file,text,speaker\na.wav,"""Su"" geldi, gitti.",0\nb.wav,Beş ev.,１',
+        '# mine\na.wav\t"Su" geldi, gitti.\t0\nb.wav\tBeş ev.\t1',
+        '"a.wav"|"""Su"" geldi,\ngitti."|"0"\n"b.wav"|"Beş ev."|"1"',
+        '"a.wav|""Su"" geldi, gitti.|0"\nb.wav|Beş ev.|1',
+        'a.wav|"Su" geldi, gitti.|0\nb.wav|Beş ev.|1,',
+    ],
+)
+def test_a_list_from_a_spreadsheet_reads_as_a_clean_one(corpus, saved):
+    pipeline, table = open_pipeline(None, None, corpus, None, None, None)
+    expected = [("a.wav", pipeline.line('"Su" geldi, gitti.'), "0"), ("b.wav", pipeline.line("Beş ev."), "1")]
+    assert phonemize_list(write("list.csv", saved), pipeline, table) == expected
+
+
+def test_quotes_between_bars_are_text_and_stray_values_are_named(corpus):
+    def read(content):
+        return phonemize_list(write("list.txt", content), *open_pipeline(None, None, corpus, None, None, None))
+
+    assert [row[1].text for row in read('a|"Su geldi.|0\nb|Ev."|0\nc|"Beş."|0')] == ['"Su geldi.', 'Ev."', '"Beş."']
+    assert read('c|"Beş."|0')[0][1].text == '"Beş."'
+    with pytest.raises(InputError, match="line 2: the speaker is '#N/A'"):
+        read("a|Su.|0\nb|Ev.|#N/A")
+    with pytest.raises(InputError, match="line 1: It holds '<b>'"):
+        read("a|<b>Su</b>|0")

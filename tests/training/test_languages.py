@@ -134,6 +134,8 @@ def test_a_language_is_added_and_the_old_ones_keep_a_share(result):
         assert torch.equal(*(c.model().word_head.weight[c.maps.tokens.classes[word]] for c in (old, new)))
     shutil.rmtree("runs/three")
     assert cli_json("train", *flags, "--steps", 3)["resumed_from"] == 2
+    with pytest.raises(MismatchError, match=r"keep-old is 0\.5, checkpoint has 0\.3"):
+        plbert.train("data/es", "runs/four", keep_old=0.5)
 
 
 def test_new_text_is_encoded_with_a_runs_maps(run, capsys):
