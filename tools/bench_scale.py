@@ -7,7 +7,9 @@ The source has a document a line. The large corpus has each of its lines ten tim
 
 import argparse
 import json
+import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,20 +21,22 @@ from statistics import median
 import psutil
 
 import plbert
+from plbert.corpus.store import MANIFEST
+from plbert.files import read_json, write_json
 
 _TIMES, _ROUNDS = 10, 3
 _LOADER = """
-import sys, psutil
+import sys, time, psutil
 from plbert.batches.sampler import Sampler
-from plbert.config import Config
+from plbert.config import Batching, Config
 from plbert.corpus.mixture import Mixture
 def own(): return (memory := psutil.Process().memory_info()).rss - memory.shared
-before, most = own(), 0
-sampler = Sampler(Mixture(sys.argv[1:]), Config())
-for step in range(1, 16_000, 16):
-    sampler.batch(step)
-    most = max(most, own())
-print(most - before)
+before, most, phonemes = own(), 0, 0
+sampler = Sampler(Mixture(sys.argv[1:]), Config(batch=Batching(phonemes=16384, word_candidates=4096)))
+started = time.perf_counter()
+for step in range(1, 1025):
+    phonemes, most = phonemes + sampler.batch(step).counts()[1], max(most, own())
+print([(most - before) / 1e6, phonemes / (time.perf_counter() - started) / 1e6])
 """
 
 
@@ -48,18 +52,9 @@ def shuffled_copies(lines: list[str]) -> Iterator[str]:
 
 def steps_of(data: Path, run: Path, config: str, steps: int) -> Iterator[tuple[int, psutil.Process]]:
     """Runs `plbert train`, and yields after each step."""
-    flags = [
-        "--data",
-        str(data),
-        "--run",
-        str(run),
-        "--config",
-        config,
-        "--steps",
-        str(steps + 50),
-        "--set=log.every=1",
-    ]
-    flags += ["--set=validation.every=50", "--set=checkpoint.every=50"]  # so that step 100 has met all that a run does
+    # Frequent saves and validations, so that step 100 has met all that a run does.
+    often = ["--set=log.every=1", "--set=validation.every=50", "--set=checkpoint.every=50"]
+    flags = [f"--data={data}", f"--run={run}", f"--config={config}", f"--steps={steps + 50}", *often]
     command, pipe = [sys.executable, "-m", "plbert", "train", *flags], subprocess.PIPE
     with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8") as process:
         try:
@@ -74,6 +69,20 @@ def seconds_to_first_step(data: Path, config: str) -> float:
     with tempfile.TemporaryDirectory() as run:
         started = time.perf_counter()
         return next(time.perf_counter() - started for _ in steps_of(data, Path(run), config, 100))
+
+
+def loader(*corpora: Path) -> tuple[float, float]:
+    """Its own megabytes, without mapped files, and its millions of phonemes a second, at `base`'s batch."""
+    memory, speed = json.loads(subprocess.check_output([sys.executable, "-c", _LOADER, *corpora]))
+    return memory, speed
+
+
+def look_alikes(corpus: Path, count: int) -> Iterator[Path]:
+    """Copies that pass for other corpora."""
+    for number in range(count):
+        copy = shutil.copytree(corpus, corpus.with_name(f"copy{number}"), copy_function=os.link)
+        write_json(copy / MANIFEST, read_json(copy / MANIFEST) | {"fingerprint": f"{number:04d}"})
+        yield copy
 
 
 def main() -> None:
@@ -95,10 +104,12 @@ def main() -> None:
         rounds = [[seconds_to_first_step(data, options.config) for data in (small, large)] for _ in range(_ROUNDS)]
         ratios, (few, many) = [b / a for a, b in rounds], map(median, zip(*rounds, strict=True))
         print(f"first step: {few:.1f} and {many:.1f} s, {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
-        few, many = (json.loads(subprocess.check_output([sys.executable, "-c", _LOADER, d])) for d in (small, large))
-        print(
-            f"the loader's own memory, without mapped files: {few / 1e6:.1f} and {many / 1e6:.1f} MB: {many / few:.2f}"
-        )
+        for name, corpora in {
+            "one corpus": [small],
+            "ten times the size": [large],
+            "100 corpora": [*look_alikes(small, 100)],
+        }.items():
+            print("loader, {}: {:.0f} MB, {:.1f}M phonemes/s".format(name, *loader(*corpora)))
 
         resident = {s: p.memory_info().rss for s, p in steps_of(small, folder / "run", options.config, options.steps)}
         early, late = (median(resident[s] for s in range(step - 25, step + 25)) for step in (100, options.steps))
