@@ -22,6 +22,11 @@ def total_loss(figures: Figures) -> float:
     return float("inf") if None in losses else sum(losses)
 
 
+def comparable(validations: Sequence[Figures], step: int, layers: int) -> list[Figures]:
+    """Those before `step` that had all `layers`. While a model grows, its loss jumps and stalls for no fault."""
+    return [past for past in validations if past["step"] < step and past["layers"] == layers]
+
+
 def judge(figures: Figures, step: int, earlier: Sequence[Figures]) -> Verdict:
     """`earlier` has the run's validations before `step`, each with its `step` and its `training_loss`."""
     return (
@@ -85,7 +90,7 @@ def _on_plateau(figures: Figures) -> Verdict | None:
 
 def _converged(figures: Figures, step: int, earlier: Sequence[Figures]) -> Verdict | None:
     then = next((past for past in reversed(earlier) if past["step"] <= 0.75 * step), None)
-    if not then or total_loss(figures) < (1 - _NOISE) * total_loss(then):
+    if not then or not 1 - _NOISE <= total_loss(figures) / total_loss(then) <= 1 + 2 * _NOISE:
         return None
     if figures["word_accuracy"] - then["word_accuracy"] >= 2 * _NOISE:
         return None

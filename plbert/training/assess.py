@@ -6,6 +6,7 @@ from plbert.config import Config, validated
 from plbert.corpus.mixture import Mixture
 from plbert.errors import MismatchError
 from plbert.evaluation.evaluator import Evaluator
+from plbert.evaluation.verdict import comparable
 from plbert.files import PathLike, Paths
 from plbert.training import verifier
 from plbert.training.checkpoint import Checkpoint
@@ -33,7 +34,7 @@ def verify_run(path: PathLike | None, data: Paths) -> dict[str, Any]:
 def evaluate_run(run: Run, checkpoint: Checkpoint, data: Paths) -> dict[str, Any]:
     """Scores the checkpoint on held-out text. `data` may be some of the run's corpora, or any with its maps."""
     mixture, device = readable_mixture(run, checkpoint, data), default_device()
-    earlier = [past for past in checkpoint.state["validations"] if past["step"] < checkpoint.step]
+    earlier = comparable(checkpoint.state["validations"], checkpoint.step, checkpoint.config.model.layers)
     if set(mixture.fingerprints) != checkpoint.corpus_fingerprints:
         earlier = []  # they were measured on other text
     dtype = compute_dtype(checkpoint.config.hardware.precision, device)

@@ -15,7 +15,8 @@ def rate_factor(step: int, steps: int, settings: Optimizing) -> float:
 def layers_at(steps: np.ndarray | int, config: Config) -> np.ndarray:
     """ALBERT's repeats share their weights, and a few teach those nearly as well as all, for a part of the cost."""
     first, last = min(FIRST_LAYERS, config.model.layers), config.model.layers
-    grown = np.minimum(1, np.divide(steps, max(1, config.optimizer.growth * config.steps))) ** 2
+    # A new layer costs some steps to settle. The half step has it come after a round step's validation, not before.
+    grown = np.minimum(1, np.divide(steps, min(config.steps, config.optimizer.growth * config.steps + 0.5))) ** 2
     return first + ((last - first) * grown).astype(int)
 
 

@@ -14,7 +14,7 @@ from plbert.console import say
 from plbert.corpus.mixture import Mixture
 from plbert.errors import MismatchError
 from plbert.evaluation.evaluator import Evaluator
-from plbert.evaluation.verdict import total_loss
+from plbert.evaluation.verdict import comparable, total_loss
 from plbert.model.pretraining import Batch, PLBert
 from plbert.model.weights import load_strictly, weights_sha256
 from plbert.training import sharding, verifier
@@ -70,13 +70,13 @@ class Session:
         self.config = self.stepper.config = config.model_copy(update={"steps": steps})
 
     def evaluate(self, model: PLBert) -> dict[str, Any]:
-        earlier = [past for past in self.validations if past["step"] < self.step]
+        earlier = comparable(self.validations, self.step, self.config.model.layers)
         return self._evaluator(model, self.stepper.dtype, self.step, earlier)
 
     def remember(self, figures: dict[str, Any]) -> bool:
         """Adds a validation to the run's history, and says whether it is the best so far."""
         self.figures = figures
-        self.validations.append(_remembered(figures))
+        self.validations.append(_remembered(figures) | {"layers": self.stepper.model.encoder.shape.layers})
         return min(self.validations, key=total_loss) is self.validations[-1]
 
     def snapshot(self) -> Snapshot | None:

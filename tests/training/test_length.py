@@ -4,6 +4,7 @@ import copy
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 import yaml
@@ -13,11 +14,14 @@ from plbert.batches.sampler import Sampler
 from plbert.config import Config, preset, validated
 from plbert.corpus.mixture import Mixture
 from plbert.errors import InputError
+from plbert.evaluation.verdict import comparable
 from plbert.model.encoder import layer
 from plbert.model.pretraining import PLBert
 from plbert.training import pace
 from plbert.training.compiling import compile_layer, is_worth_compiling
 from plbert.training.length import steps_for_time
+from plbert.training.run import Run
+from plbert.training.schedule import layers_at
 from plbert.training.settings import resolve_config
 from tests.helpers import cli, cli_json
 from tests.training.test_resume import logged
@@ -27,7 +31,7 @@ DEEP = {"config": "tiny", "steps": 10, "settings": {"model.layers": 5, "validati
 
 def test_the_layers_grow_and_a_resume_in_between_is_exact(corpus, capsys):
     whole = plbert.train(run="whole", **DEEP)
-    assert logged("whole", "layers") == [2, 2, 2, 2, 3, 3, 4, 5, 5, 5]
+    assert logged("whole", "layers") == [2, 2, 2, 2, 3, 3, 4, 4, 5, 5]
     stopped = plbert.train(stop_at=5, **DEEP)
     assert plbert.evaluate("runs/tr")["word_loss"] == stopped["eval"]["word_loss"]
 
@@ -40,6 +44,15 @@ def test_the_layers_grow_and_a_resume_in_between_is_exact(corpus, capsys):
     assert plbert.train()["weights_sha256"] == whole["weights_sha256"]
     plbert.train(steps=100, stop_at=11)
     assert logged(key="layers")[-1] == 5
+
+
+def test_no_layer_comes_on_a_round_step_and_a_growing_model_is_not_judged_by_its_past(corpus):
+    config = validated(Config, preset("small"), "")
+    rounds = np.arange(500, config.steps + 1, 500)
+    assert (layers_at(rounds, config) == layers_at(rounds - 1, config)).all()
+    assert [layers_at(steps, config.model_copy(update={"steps": steps})) for steps in (1, 2, 3)] == [6, 6, 6]
+    plbert.train(**DEEP | {"settings": DEEP["settings"] | {"validation.every": 1}})
+    assert [past["step"] for past in comparable(Run("runs/tr").newest().state["validations"], 10, 5)] == [9]
 
 
 @pytest.mark.parametrize(("phonemes", "steps"), [(50_000, 200), (2_600_000, 1270), (600_000_000, 20_000)])
@@ -79,7 +92,7 @@ def test_two_processes_agree_on_the_length(corpus):
 def test_the_forecast_counts_the_layers_to_come(monkeypatch):
     config, now = validated(Config, {"steps": 100}, ""), [0.0]
     monkeypatch.setattr(pace.time, "monotonic", lambda: now[0])
-    forecast, layers = pace.Forecast(config, 100), [2 + int(10 * min(1, step / 80) ** 2) for step in range(1, 101)]
+    forecast, layers = pace.Forecast(config, 100), [2 + int(10 * min(1, step / 80.5) ** 2) for step in range(1, 101)]
     for step, count in enumerate(layers, start=1):
         now[0] += count + 1.5
         assert forecast.left(step, count) == pytest.approx(sum(layers[step:]) + 1.5 * (100 - step))
