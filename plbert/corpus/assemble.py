@@ -128,7 +128,7 @@ class _Rows:
         # Several shorter documents say more than one long one.
         candidates = np.flatnonzero(sizes <= max(room / 2, sizes.min()))
         enough = max(1, int(np.searchsorted(np.cumsum(sizes[candidates]), room)))
-        self.fate[kept & np.isin(self._document, documents[candidates[:enough]])] = _VALIDATION
+        self.fate[kept & np.isin(self._document, documents[candidates[:enough]], kind="sort")] = _VALIDATION
 
     def documents(self, split: int) -> int:
         return len(np.unique(self._document[self.fate == split]))

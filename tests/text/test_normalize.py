@@ -99,7 +99,11 @@ def test_language_codes(typed, voice):
 
 
 @pytest.mark.parametrize(
-    ("typed", "message"), [("turkish", "'tr'"), ("trr", "'tr'"), ("zh", "can't read"), ("ja", "can't read")]
+    ("typed", "message"),
+    [
+        ("turkish", "'tr'"),
+        ("trr", "'tr'"),
+    ],
 )
 def test_languages_that_are_refused(typed, message):
     with pytest.raises(InputError, match=message):

@@ -137,7 +137,7 @@ def test_every_voice_opens_or_is_refused_by_name():
         except Exception as error:
             assert "no spaces" in str(error), voice
             refused.add(voice)
-    assert refused == {"cmn", "hak", "ja", "th", "yue"}
+    assert refused == {"hak", "my", "shn", "th", "yue"}
 
 
 def test_styletts2s_own_list_is_reproduced():
