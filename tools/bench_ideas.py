@@ -32,6 +32,7 @@ def variants(config: Config) -> dict[str, Without]:
         "Muon": Without({"optimizer.lr": 1e-3}, partial(patch.object, optimizer, "_MATRICES", set()), steps=1.2),
         "word head's own rate": Without({"optimizer.word_head_lr": config.optimizer.lr}),
         "sampled softmax": Without({"batch.word_candidates": 1 << 20}, steps=0.6),
+        "blocks side by side": Without(change=partial(patch, "plbert.batches.sampler._GROUP_BLOCKS", 1)),
         "start at frequencies": Without(change=partial(patch, "trial.start_at_frequencies")),
     }
 

@@ -24,6 +24,8 @@ from plbert.errors import MismatchError
 from plbert.model.pretraining import Batch
 
 WINDOW_STEPS = 128
+# One block is only a few articles, so a group of them is read side by side: the same stretch of each.
+_GROUP_BLOCKS = 32
 _EPOCH, _WINDOW, _STEP = range(3)
 
 
@@ -86,13 +88,15 @@ class Sampler:
         total = int(split.block_sizes.sum())
         for epoch in range(start // total, (end - 1) // total + 1):
             order = self._random(_EPOCH, epoch).permutation(len(split.block_sizes))
-            sizes = split.block_sizes[order]
+            sizes = np.add.reduceat(split.block_sizes[order], np.arange(0, len(order), _GROUP_BLOCKS))
             begins = epoch * total + np.cumsum(sizes) - sizes
-            for place in np.flatnonzero((begins < end) & (begins + sizes > start)):
-                block = split.block(index := int(order[place]))
-                first, last = np.searchsorted(block.offsets[:-1], [start - begins[place], end - begins[place]])
-                if first < last:
-                    yield replace(block, vectors=teacher.block(index)) if teacher else block, first, last
+            for group in np.flatnonzero((begins < end) & (begins + sizes > start)):
+                within = (np.array([start, end]) - begins[group]).clip(0, sizes[group])
+                for index in order[group * _GROUP_BLOCKS :][:_GROUP_BLOCKS].tolist():
+                    block = split.block(index)
+                    first, last = np.searchsorted(block.offsets[:-1], within * block.offsets[-1] // sizes[group])
+                    if first < last:
+                        yield replace(block, vectors=teacher.block(index)) if teacher else block, first, last
 
     def _random(self, purpose: int, number: int) -> np.random.Generator:
         return np.random.default_rng([self._config.seed, purpose, number])

@@ -48,6 +48,20 @@ def test_every_sentence_comes_once_an_epoch(corpus):
     assert set(seen.values()) == {int(plain.epochs(steps)["tr"]), int(plain.epochs(steps)["tr"]) + 1}
 
 
+def test_a_window_draws_on_many_blocks_and_still_no_sentence_comes_twice(monkeypatch):
+    monkeypatch.setattr("plbert.corpus.store._BLOCK_ROWS", 100)
+    build(
+        [f"{'a' * 60} {str(n).translate(str.maketrans('0123456789', 'bcdefghijk'))}" for n in range(5000)], g2p="none"
+    )
+    plain, split = sampler("built", join_rate=0), Corpus("built").train
+    table = Corpus("built").maps.symbols
+    blocks = range(len(split.block_sizes))
+    block_of = {(0, *table.encode(row.phonemes), 0): index for index in blocks for row in split.utterances([index])}
+    seen = [tuple(r.ids[u]) for r in map(plain.rows, range(1, 3 * WINDOW_STEPS + 1)) for u in utterances(r)]
+    assert len({block_of[ids] for ids in seen[:1000]}) == 32
+    assert len(set(seen[:3900])) == 3900 and set(seen) == block_of.keys()
+
+
 def test_utterances_look_as_styletts2_feeds_them_and_reach_the_last_positions(corpus):
     lengths = []
     for rows in map(sampler(corpus).rows, range(1, WINDOW_STEPS + 1)):
