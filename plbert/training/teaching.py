@@ -82,6 +82,9 @@ def teach(
             _make(corpus, model, settings, folder)
         record = read_json(folder / RECORD)
         results.append({"out": str(folder), **{key: record[key] for key in ("words", "bytes", "seconds", "variance")}})
+    del model
+    if device.type == "cuda":  # training comes next, perhaps in other processes
+        torch.cuda.empty_cache()
     return {"vectors": results}
 
 
