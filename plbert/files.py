@@ -110,7 +110,7 @@ def exclusive(lock_file: Path, refusal: str) -> Iterator[None]:
 
 
 def private_stdout() -> IO[bytes]:
-    """Standard output for a child process's replies. Whatever a library prints goes to standard error from now on."""
+    """Standard output, for our own use. Whatever a library prints goes to standard error from now on."""
     replies = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)
     return replies

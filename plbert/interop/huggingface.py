@@ -81,7 +81,8 @@ def _card(source: Pretrained, state: dict[str, Any], figures: dict[str, Any] | N
         "`plbert.load(folder).encode(text)` phonemises as the training corpus did.",
     ]
     if corpora:
-        header["language"] = sorted({base_language(corpus["language"]) for corpus in corpora})
+        languages = sorted({base_language(corpus["language"]) for corpus in corpora})
+        header["language"] = languages if len(languages) > 1 else languages[0]
         lines += ["", "## Data"]
     for corpus in corpora:
         g2p = "espeak-ng" if corpus["g2p"]["name"] == "espeak" else corpus["g2p"]["name"]

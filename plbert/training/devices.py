@@ -1,8 +1,8 @@
 """The device, the other processes and what they tell each other, through `accelerate`."""
 
 import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from accelerate.utils import broadcast_object_list
 from torch import Tensor, nn
 
 from plbert.errors import InputError, PlbertError
+from plbert.files import private_stdout
 
 T = TypeVar("T")
 _DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
@@ -36,13 +37,24 @@ def compute_dtype(precision: str, device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """Some releases of gloo greet on standard output, which would spoil --json."""
+    with private_stdout() as original:
+        try:
+            yield
+        finally:
+            os.dup2(original.fileno(), 1)
+
+
 class Devices:
     def __init__(self) -> None:
         on_cpu = default_device().type == "cpu"
         expected = int(os.environ.get("WORLD_SIZE", 1))
         group = [InitProcessGroupKwargs(backend="gloo" if on_cpu else "nccl", timeout=_SILENT_PEER)] * (expected > 1)
         # The model casts its own weights, once a step, so autocast stays off.
-        self._accelerator = Accelerator(cpu=on_cpu, mixed_precision="no", kwargs_handlers=group)
+        with _stdout_to_stderr() if expected > 1 else nullcontext():
+            self._accelerator = Accelerator(cpu=on_cpu, mixed_precision="no", kwargs_handlers=group)
         self.device = torch.device("cpu") if on_cpu else self._accelerator.device
         self.rank, self.count = self._accelerator.process_index, self._accelerator.num_processes
         self.is_first, self.is_first_on_host = self.rank == 0, self._accelerator.is_local_main_process
