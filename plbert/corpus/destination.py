@@ -53,7 +53,7 @@ def record_use(corpus: Corpus, run: Path) -> None:
     runs = _runs_using(corpus)
     if str(run.resolve()) not in runs:
         with suppress(OSError):
-            content = {"fingerprint": corpus.manifest["fingerprint"], "runs": [*runs, str(run.resolve())]}
+            content = {"fingerprint": corpus.fingerprint, "runs": [*runs, str(run.resolve())]}
             write_json(corpus.path / _USED_BY, content)
 
 
@@ -127,4 +127,4 @@ def _runs_using(corpus: Corpus) -> list[str]:
     if not (corpus.path / _USED_BY).is_file():
         return []
     content = read_json(corpus.path / _USED_BY)
-    return content["runs"] if content["fingerprint"] == corpus.manifest["fingerprint"] else []
+    return content["runs"] if content["fingerprint"] == corpus.fingerprint else []

@@ -91,10 +91,8 @@ class _HeldOut:
         self._targets = Targets.of(self._batches)
 
     def score(self, model: PLBert, dtype: torch.dtype) -> _Scores:
-        held_out, seen = (
-            measures(Targets.of(batches), model_guesses(model, batches, dtype))
-            for batches in (self._batches, self._training_batches)
-        )
+        held_out = measures(self._targets, model_guesses(model, self._batches, dtype))
+        seen = measures(Targets.of(self._training_batches), model_guesses(model, self._training_batches, dtype))
         return _Scores(self._targets.position, held_out, seen, *self._without_a_model)
 
     @cached_property

@@ -41,9 +41,8 @@ class Session:
         self.validations: list[dict[str, Any]] = []
         self.figures: dict[str, Any] | None = None  # of the latest validation
 
-        model = self._model_with(
-            plan.weights, plan.resumed.state["layers"] if plan.resumed else plan.config.model.layers
-        )
+        # Memory must suffice for all the layers that the run will grow to.
+        model = self._model_with(plan.weights, plan.config.model.layers)
         dtype = compute_dtype(plan.config.hardware.precision, devices.device)
         self.stepper = Stepper(model, plan.config, devices, dtype, self._micro_batch(model, dtype))
         self._check_batch: Batch
@@ -115,10 +114,8 @@ class Session:
         return model.to(self.devices.device)
 
     def _micro_batch(self, model: PLBert, dtype: torch.dtype) -> int:
-        layers, wanted = model.encoder.shape.layers, first_micro_batch(self.config, self.devices)
-        model.encoder.set_layers(self.config.model.layers)  # what the run will grow to
+        wanted = first_micro_batch(self.config, self.devices)
         fitting = fit_micro_batch(model, dtype, wanted, self.config.batch.word_candidates)
-        model.encoder.set_layers(layers)
         return -self.devices.most(-fitting)[0]
 
     def _restore(self, saved: Snapshot) -> None:
@@ -127,6 +124,7 @@ class Session:
             problem = f"The vectors were made again, and {self.config.teacher.model} has other weights now."
             raise MismatchError([problem], "Restore the old teacher, or start a new --run with --init-from this one.")
         self.step, self.validations, self.figures = state["step"], list(state["validations"]), state["eval"]
+        self.stepper.model.encoder.set_layers(state["layers"])
         self.stepper.optimizer.load(saved.optimizer)
         self.stepper.counters = Counters(**state["counters"])
         self._check_batch = saved.check_batch
