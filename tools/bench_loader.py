@@ -11,7 +11,7 @@ from plbert.batches.batch import Batch
 from plbert.batches.sampler import WINDOW_STEPS
 from plbert.config import Config, preset, validated
 from plbert.corpus.mixture import Mixture
-from plbert.model.devices import default_device
+from plbert.training.distributed.devices import Devices
 from plbert.training.loader import Loader
 from plbert.training.objectives import objectives_of
 
@@ -19,7 +19,7 @@ from plbert.training.objectives import objectives_of
 def waiting_share(loader: Loader, step: Callable[[int, Batch], object], steps: int) -> float:
     """From the first batch on."""
     working, started = 0.0, 0.0
-    for number, batch in loader.prefetched(range(1, steps + 1), default_device()):
+    for number, batch in loader.prefetched(range(1, steps + 1), Devices()):
         began = time.perf_counter()
         started = started or began
         step(number, batch)

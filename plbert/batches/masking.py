@@ -15,6 +15,10 @@ class MaskedRows:
     inputs: np.ndarray
     chosen: np.ndarray  # the phonemes to predict
     hidden: np.ndarray  # those of them that the model can't see
+    step_classes: np.ndarray  # of all the step's rows, of which these may be a part
+
+    def __getitem__(self, rows: slice) -> "MaskedRows":
+        return MaskedRows(self.rows[rows], self.inputs[rows], self.chosen[rows], self.hidden[rows], self.step_classes)
 
     @property
     def visible(self) -> np.ndarray:
@@ -37,4 +41,4 @@ def mask_words(rows: Rows, settings: Masking, table: SymbolTable, random: np.ran
         chosen, masked = chosen | marks, masked | marks
     inputs = np.where(masked, table.ids[table.mask], rows.ids)
     inputs[replaced] = random.choice(rows.ids[in_word], replaced.sum())
-    return MaskedRows(rows, inputs, chosen, masked | replaced)
+    return MaskedRows(rows, inputs, chosen, masked | replaced, rows.classes)

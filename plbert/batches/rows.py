@@ -42,6 +42,13 @@ class Rows:
     classes: np.ndarray
     annotations: Mapping[str, np.ndarray]  # (rows, width, dimensions): the word's, and zeros between words
 
+    def __getitem__(self, rows: slice) -> "Rows":
+        arrays = (self.ids, self.utterances, self.positions, self.words, self.classes)
+        ids, utterances, positions, words, classes = (array[rows] for array in arrays)
+        return Rows(
+            ids, utterances, positions, words, classes, {name: of[rows] for name, of in self.annotations.items()}
+        )
+
 
 class Utterances:
     """The utterances of some passages. None spans two passages, which may be of different texts or languages."""

@@ -22,12 +22,12 @@ def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedP
         evidence = f"It is at step {step:,} of {config.steps:,}, and most of the gain comes as the rates fall."
         return _not_ready(evidence, "Let `plbert train` finish.")
     # Held states are the voice's own, which its predictors can read whatever a linear classifier makes of them.
-    if (erased := _erased(evaluation)) and not _holds_a_voice(config):
+    if (erased := _erased(evaluation)) and not config.voice.holds_states:
         evidence = f"The voice would see only the states, and they lose symbols: {erased} can be read back."
         return _not_ready(evidence, _more(config))
     if measured:
         return _on_speech(measured, config)
-    if _holds_a_voice(config):
+    if config.voice.holds_states:
         evidence = "Its states are held near those of the voice that it started from."
         return Readiness(answer="probably ready", evidence=evidence, next_step=_EXPORT)
     if (phonemes := step * config.batch.phonemes) < _PROVEN_PHONEMES:
@@ -89,12 +89,8 @@ def _has_teacher(config: Config) -> bool:
     return bool(config.voice.model or config.teacher.model)
 
 
-def _holds_a_voice(config: Config) -> bool:
-    return bool(config.voice.model and not config.voice.dimensions)
-
-
 def _keeps_symbols(config: Config) -> bool:
-    return bool(config.losses.symbol) or _holds_a_voice(config)
+    return bool(config.losses.symbol) or config.voice.holds_states
 
 
 def _not_ready(evidence: str, next_step: str) -> Readiness:

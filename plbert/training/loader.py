@@ -7,10 +7,11 @@ from itertools import islice
 
 import torch
 
-from plbert.batches.batch import Batch
+from plbert.batches.batch import Batch, own_rows
 from plbert.batches.sampler import Sampler
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
+from plbert.training.distributed.devices import Devices
 from plbert.training.objectives.base import Objective
 
 _AHEAD = 64  # steps; they must outlast the packing of a window, even on a fast GPU
@@ -21,21 +22,28 @@ class Loader:
         self._objectives = objectives
         self.sampler = Sampler(mixture, config, {each.name: each.annotator for each in objectives if each.annotator})
 
-    def batch(self, step: int) -> Batch:
-        masked, random = self.sampler.masked(step)
+    def batch(self, step: int, rank: int = 0, ranks: int = 1) -> Batch:
+        """One process's rows; or, if it has none, a row that counts for nothing.
+
+        All processes pack and mask the whole step, so that it is the same for any number of them. That is cheap.
+        The targets are not, least of all a teacher's.
+        """
+        whole, random = self.sampler.masked(step)
+        own = own_rows(len(whole.inputs), rank, ranks)
+        masked = whole[own.start : max(own.stop, own.start + 1)]
         arrays = {"inputs": masked.inputs, "utterances": masked.rows.utterances, "positions": masked.rows.positions}
         for objective in self._objectives:
             arrays |= objective.targets(masked, random)
-        return Batch({name: torch.from_numpy(array) for name, array in arrays.items()})
+        return Batch({name: torch.from_numpy(array) for name, array in arrays.items()}, len(whole.inputs))
 
-    def prefetched(self, steps: range, device: torch.device | None = None) -> Iterator[tuple[int, Batch]]:
+    def prefetched(self, steps: range, devices: Devices | None = None) -> Iterator[tuple[int, Batch]]:
         """Makes the next batches in a thread while the device works on this one."""
 
         def make(step: int) -> Batch:
-            batch = self.batch(step)
-            if device is None or device.type != "cuda":
+            batch = self.batch(step, devices.rank, devices.count) if devices else self.batch(step)
+            if devices is None or devices.device.type != "cuda":
                 return batch
-            with torch.cuda.device(device):  # or this thread would open a context on the first GPU
+            with torch.cuda.device(devices.device):  # or this thread would open a context on the first GPU
                 return batch.map(torch.Tensor.pin_memory)
 
         thread, waiting = ThreadPoolExecutor(1), iter(steps)

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import plbert
+from plbert.batches.batch import own_rows
 from plbert.batches.masking import mask_words
 from plbert.batches.sampler import WINDOW_STEPS, Sampler
 from plbert.config import Batching, Config, Masking
@@ -128,3 +129,13 @@ def test_real_text_is_padded_by_under_five_percent_in_few_shapes(lang):
         batches = [rows.utterances for rows in map(sampler("out", phonemes).rows, range(1, WINDOW_STEPS + 1))]
         assert sum((b == 0).sum() for b in batches) < 0.05 * sum(b.size for b in batches)
         assert len({b.shape for b in batches}) <= 6
+
+
+@pytest.mark.parametrize("ranks", [2, 3, 40])
+def test_each_process_makes_only_its_own_rows_of_the_same_batch(corpus, ranks):
+    batches = loader(Config(), corpus)
+    whole = batches.batch(7)
+    for rank in range(ranks):
+        own, part = own_rows(whole.step_rows, rank, ranks), batches.batch(7, rank, ranks)
+        assert (len(part["inputs"]), part.step_rows) == (max(1, len(own)), len(whole["inputs"]))
+        torch.testing.assert_close(part.rows(0, len(own)).tensors, whole.rows(own.start, own.stop).tensors)

@@ -18,7 +18,7 @@ from plbert.training.model import PretrainingModel
 from plbert.training.schedule import layers_at
 from plbert.training.settings import resolve_config
 from plbert.training.tuning.compiling import compile_layer, is_worth_compiling
-from plbert.training.tuning.length import steps_for_time
+from plbert.training.tuning.length import Costs, StepTime, steps_for_time
 from tests.helpers import cli, cli_json, loader, logged
 
 DEEP = {"config": "tiny", "steps": 10, "settings": {"model.layers": 5, "validation.phonemes": 512}}
@@ -56,12 +56,17 @@ def test_the_length_suits_the_corpus(phonemes, steps):
 
 def test_the_steps_fill_the_time_by_their_measured_cost():
     config = validated(Config, {"minutes": 1, "batch.phonemes": 1024, "optimizer.growth": 0}, "")
-    assert steps_for_time(config, 60, 1e-3, 1e-3, 0) == 58
-    assert steps_for_time(config, 60, 1e-3, 1e-3, 20_000) == 47
+    flat, rising, quick = StepTime(1e-3, 1e-3), StepTime(2e-4, 1e-3), StepTime(1e-4, 1e-4)
+    assert steps_for_time(config, 60, Costs(flat, flat)) == 58
+    assert steps_for_time(config, 60, Costs(flat, flat, validated_phonemes=20_000)) == 47
+    saving = validated(Config, config.model_dump() | {"checkpoint.every": 10}, "")
+    assert steps_for_time(saving, 60, Costs(flat, flat, save_seconds=5)) == 39  # with four saves
     growing = validated(Config, {"minutes": 1, "batch.phonemes": 1024}, "")
-    assert 80 < steps_for_time(growing, 60, 2e-4, 1e-3, 0) < 140
+    assert 80 < steps_for_time(growing, 60, Costs(rising, rising)) < 140
+    widening = validated(Config, config.model_dump() | {"optimizer.narrow": 0.5}, "")
+    assert steps_for_time(widening, 60, Costs(quick, flat)) == 106
     with pytest.raises(InputError, match="too short"):
-        steps_for_time(config, 0.5, 1e-3, 1e-3, 0)
+        steps_for_time(config, 0.5, Costs(flat, flat))
 
 
 def test_minutes_become_steps_once_and_the_trial_leaves_no_trace(corpus, monkeypatch):

@@ -29,6 +29,7 @@ CONFIG = Config(model=Shape(hidden=64, heads=2, ffn=128, layers=2))
 
 def one_device(name):
     alone = {"wrap": lambda model, _: model, "all_reduce_sum": lambda x: x, "accumulating": Devices.accumulating}
+    alone["sum_of"] = lambda *values: values
     return SimpleNamespace(device=torch.device(name), rank=0, count=1, **alone)
 
 
@@ -45,8 +46,8 @@ def copied(model):
 def poison(monkeypatch, steps):
     batch = Loader.batch
 
-    def poisoned(sampler, step):
-        made = batch(sampler, step)
+    def poisoned(sampler, step, *share):
+        made = batch(sampler, step, *share)
         return (
             Batch(made.tensors | {"candidate_offsets": made["candidate_offsets"] * torch.nan})
             if step in steps

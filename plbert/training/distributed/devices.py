@@ -79,11 +79,17 @@ class Devices:
             dist.all_reduce(tensor)
         return tensor
 
+    def sum_of(self, *values: int) -> list[int]:
+        return self._reduce(values, dist.ReduceOp.SUM)
+
     def all_reduce_max(self, *values: int) -> list[int]:
+        return self._reduce(values, dist.ReduceOp.MAX)
+
+    def _reduce(self, values: tuple[int, ...], operation: "dist.ReduceOp.RedOpType") -> list[int]:
         if self.count == 1:
             return list(values)
         tensor = torch.tensor(values, dtype=torch.int64, device=self.device)
-        dist.all_reduce(tensor, dist.ReduceOp.MAX)
+        dist.all_reduce(tensor, operation)
         return tensor.tolist()
 
     def wrap(self, model: nn.Module, strategy: str) -> nn.Module:

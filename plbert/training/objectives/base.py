@@ -47,7 +47,10 @@ class Objective(ABC):
 
     @abstractmethod
     def targets(self, masked: MaskedRows, random: np.random.Generator) -> dict[str, np.ndarray]:
-        """Its part of the batch. This runs on the host, and all randomness must come from `random`."""
+        """Its part of the batch, for one process's rows. This runs on the host.
+
+        All randomness must come from `random`, and every process must draw the same from it.
+        """
 
     @abstractmethod
     def count(self, batch: Batch) -> int:

@@ -36,7 +36,7 @@ class WordPrediction(Objective):
     def targets(self, masked: MaskedRows, random: np.random.Generator) -> dict[str, np.ndarray]:
         rows, classes = masked.rows, self.outputs
         present = np.zeros(classes, bool)
-        present[rows.classes] = True
+        present[masked.step_classes] = True
         own = np.flatnonzero(present)
         size = self._candidates(len(own))
         others = random.choice(np.flatnonzero(~present), size - len(own), replace=False, shuffle=False)

@@ -3,21 +3,25 @@
 import os
 import time
 from bisect import bisect_right
-from collections.abc import Callable
 from statistics import median
+from typing import NamedTuple
 
+import numpy as np
 import torch
 
-from plbert.batches.batch import Batch
+from plbert.batches.sampler import WINDOW_STEPS
 from plbert.config import Config
+from plbert.corpus.mixture import Mixture
 from plbert.errors import InputError
 from plbert.model.encoder import layer_flops
-from plbert.training.schedule import layer_steps, layers_at
+from plbert.training.distributed.devices import Devices
+from plbert.training.loader import Loader
+from plbert.training.schedule import layers_at, narrow_steps, work
 from plbert.training.step import TrainStep
 
 _EPOCHS = 8
 _MIN_STEPS = 200
-_MAX_STEPS = 10_000_000
+_MAX_STEPS, _SAMPLED_STEPS = 10_000_000, 2000
 _GPU_FLOPS, _CORE_FLOPS = 1e15, 5e11
 _TRIAL_SHARE, _LONGEST_TRIAL_SECONDS = 0.03, 10
 # A validation also scores a quarter as much training text, with the full softmax but no backward pass.
@@ -35,39 +39,65 @@ def most_steps(config: Config, device: torch.device) -> int:
         speed = _GPU_FLOPS * max(torch.cuda.device_count(), int(os.environ.get("WORLD_SIZE", 1)))
     else:
         speed = _CORE_FLOPS * (os.cpu_count() or 1) * int(os.environ.get("GROUP_WORLD_SIZE", 1))
-    layers = layer_steps(1, _MIN_STEPS, config.model_copy(update={"steps": _MIN_STEPS})) / _MIN_STEPS
+    layers = work(1, _MIN_STEPS, config.model_copy(update={"steps": _MIN_STEPS})) / _MIN_STEPS
     flops = layers * config.batch.phonemes * layer_flops(config.model, 0)
     return min(_MAX_STEPS, int(60 * (config.minutes or 0) * speed / flops) + 1)
 
 
-def time_a_phoneme(
-    step: TrainStep, batch_of: Callable[[int], Batch], config: Config, agree: Callable[[bool], bool]
-) -> tuple[float, float]:
-    """Seconds with the first and with the full number of layers, from real steps that leave no trace."""
+class StepTime(NamedTuple):
+    """Seconds a phoneme, with the first and with the full number of layers."""
+
+    shallow: float
+    deep: float
+
+    def at(self, layers: np.ndarray, config: Config) -> np.ndarray:
+        return np.interp(layers, [int(layers_at(0, config)), config.model.layers], [self.shallow, max(self)])
+
+
+class Costs(NamedTuple):
+    narrow: StepTime
+    wide: StepTime
+    save_seconds: float = 0
+    validated_phonemes: int = 0
+
+
+def time_a_step(step: TrainStep, mixture: Mixture, devices: Devices) -> StepTime:
+    """From real steps that leave no trace, with the making of their batches."""
+    config, rounds, loading = step.config, list[list[float]](), list[float]()
+    loader = Loader(mixture, config, step.model.objectives)
     depths = int(layers_at(0, config)), config.model.layers
-    budget = min(_LONGEST_TRIAL_SECONDS, _TRIAL_SHARE * 60 * (config.minutes or 0))
-    rounds: list[list[float]] = []
-    ends = time.monotonic() + budget
-    while len(rounds) < 2 or agree(time.monotonic() < ends):
-        batch = batch_of(len(rounds) + 1)
-        rounds.append([step.time(batch, layers) / batch["inputs"].numel() for layers in depths])
-    shallow, deep = map(median, zip(*rounds[1:], strict=True))  # the first round also fills caches
-    return shallow, deep
+    ends = time.monotonic() + min(_LONGEST_TRIAL_SECONDS, _TRIAL_SHARE * 60 * (config.minutes or 0))
+    while len(rounds) < 2 or devices.all_reduce_max(time.monotonic() < ends)[0]:
+        started = time.perf_counter()
+        batch = loader.batch(len(rounds) + 1, devices.rank, devices.count)
+        phonemes = batch.step_rows * batch["inputs"].shape[1]
+        loading.append((time.perf_counter() - started) / phonemes)
+        rounds.append([step.time(batch, layers) / phonemes for layers in depths])
+    load = loading[0] / WINDOW_STEPS + median(loading[1:])  # the first batch packs a whole window
+    times = map(median, zip(*rounds[1:], strict=True))  # the first round also fills caches
+    # A CPU shares its time between the two; a GPU waits only if the batches are the slower.
+    return StepTime(*(own + load if devices.device.type == "cpu" else max(own, load) for own in times))
 
 
-def steps_for_time(config: Config, seconds: float, shallow: float, deep: float, validated_phonemes: float) -> int:
-    """The most steps that end within `seconds`, validations included."""
-    first = int(layers_at(0, config))
-    per_layer = max(0, deep - shallow) / max(1, config.model.layers - first)
+def steps_for_time(config: Config, seconds: float, costs: Costs) -> int:
+    """The most steps that end within `seconds`, validations and saves included."""
 
     def cost(steps: int) -> float:
-        extra_layers = layer_steps(1, steps, config.model_copy(update={"steps": steps})) / steps - first
-        per_phoneme = shallow + extra_layers * per_layer
-        validations = (steps - 1) // config.validation.every * per_phoneme + deep
-        return steps * config.batch.phonemes * per_phoneme + validations * validated_phonemes * _VALIDATION_COST
+        run = config.model_copy(update={"steps": steps})
+        sample = np.linspace(1, steps, min(steps, _SAMPLED_STEPS))
+        layers = layers_at(sample, run)
+        a_phoneme = np.where(
+            sample <= narrow_steps(run), costs.narrow.at(layers, run), costs.wide.at(layers, run)
+        ).mean()
+        validations = (steps - 1) // config.validation.every * a_phoneme + costs.wide.deep
+        saves = 1 + max((steps - 1) // config.checkpoint.every, seconds // (60 * config.checkpoint.minutes))
+        return float(
+            steps * config.batch.phonemes * a_phoneme
+            + validations * costs.validated_phonemes * _VALIDATION_COST
+            + saves * costs.save_seconds
+        )
 
-    limit = min(_MAX_STEPS, int(max(0, seconds) / shallow / config.batch.phonemes) + 1)
-    if not (steps := bisect_right(range(1, limit + 1), seconds, key=cost)):
+    if not (steps := bisect_right(range(1, _MAX_STEPS + 1), seconds, key=cost)):
         needed = (60 * (config.minutes or 0) - seconds + cost(1)) / 60
         raise InputError(f"--minutes {config.minutes:g} is too short: one step and one validation need {needed:.2g}.")
     return steps
