@@ -8,6 +8,7 @@ from typing import Any
 
 from plbert.api.load import TextEncoder
 from plbert.console import say, warn
+from plbert.corpus.manifest import only_language
 from plbert.corpus.mixture import Mixture
 from plbert.errors import InputError
 from plbert.evaluation.evaluator import evaluate_checkpoint
@@ -90,8 +91,7 @@ def _probe_speech(
     if len({task.name for task in tasks}) < len(tasks):
         raise InputError("Results go by the name of their folder, and two of the folders have the same name.")
     # Someone else's encoder names no language, so it reads that of the runs beside it.
-    languages = {corpus.language for source in sources.values() for corpus in source.corpora.values()}
-    language = lang or (languages.pop() if len(languages) == 1 else None)
+    language = lang or only_language(corpus for source in sources.values() for corpus in source.corpora.values())
     for task in tasks:
         readers = {
             name or "model": _reader(source, None if len(source.corpora) == 1 else language, g2p)

@@ -21,7 +21,7 @@ from plbert.formats.finetune import Finetune
 from plbert.formats.handoff import hand_off
 from plbert.formats.list_check import check_list
 from plbert.formats.reading import open_encoder
-from plbert.formats.target import ExportJob
+from plbert.formats.target import ExportJob, Target
 from plbert.formats.targets import TARGETS
 from plbert.formats.tts_list import read_list
 from plbert.formats.voice import Voice
@@ -30,7 +30,7 @@ from plbert.model.pretrained import Pretrained
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import EXPORT_RECORD, ExportRecord, content_fingerprints
 from plbert.runs.locate import corpora_of
-from plbert.runs.results import Evaluation
+from plbert.runs.results import Evaluation, Readiness
 from plbert.runs.verifier import readable_by
 from plbert.text.spec import TextSpec, spec_files
 
@@ -72,14 +72,7 @@ def export(
     source = open_encoder(run, data)
     if source.folder.resolve().is_relative_to(out.resolve()):
         raise InputError(f"--out {out} holds the encoder that is being exported. Choose another folder.")
-    if (layers := source.encoder.shape.layers) < source.planned_layers:
-        warn(
-            f"at step {source.step:,} the run has grown to {layers} of its {source.planned_layers} layers, and so has "
-            "this export. Let `plbert train` finish for the whole model."
-        )
-    readiness = assess_saved(source.origin) if isinstance(source.origin, Checkpoint) else None
-    if readiness and readiness.answer == "not ready":
-        warn(f"this encoder is not ready for a voice. {readiness.evidence} {readiness.next_step}")
+    readiness = _readiness(source)
     amended = _with_words(source, lexicon, lang) if lexicon else None
     voice = Voice.read(Path(tts_checkpoint)) if tts_checkpoint else None
     kind.check_fits(source, voice)
@@ -97,14 +90,47 @@ def export(
     source = handoff.source if handoff else source
     target = kind(ExportJob(source, out, evaluation, handoff, finetune))
 
+    inputs = [Path(path) for path in (tts_checkpoint, tts_list, val_list, tts_config, lexicon) if path]
+    record, difference = _write(target, to, source, out, inputs, amended)
+    return {
+        "out": str(out),
+        **record.model_dump(include={"to", "step", "files", "encoder_sha256"}),
+        "max_difference": difference,
+        "tts_checkpoint": target.patched_checkpoint and str(target.patched_checkpoint),
+        **{
+            key: found and [each.as_json() for each in found]
+            for key, found in zip(("tts_list", "val_list"), findings, strict=True)
+        },
+        "readiness": readiness and readiness.as_json(),
+        "bridge": handoff and handoff.kept and handoff.kept.as_json(),
+        "unfamiliar_sounds": unfamiliar_sounds(corpus) if corpus else {},
+        "instructions": target.instructions(),
+    }
+
+
+def _readiness(source: Pretrained) -> Readiness | None:
+    """Warns about an encoder that is not ready."""
+    if (layers := source.encoder.shape.layers) < source.planned_layers:
+        warn(
+            f"at step {source.step:,} the run has grown to {layers} of its {source.planned_layers} layers, and so has "
+            "this export. Let `plbert train` finish for the whole model."
+        )
+    readiness = assess_saved(source.origin) if isinstance(source.origin, Checkpoint) else None
+    if readiness and readiness.answer == "not ready":
+        warn(f"this encoder is not ready for a voice. {readiness.evidence} {readiness.next_step}")
+    return readiness
+
+
+def _write(
+    target: Target, to: str, source: Pretrained, out: Path, inputs: list[Path], amended: dict[str, TextSpec] | None
+) -> tuple[ExportRecord, float]:
+    """The export's record, and how far its states are from ours."""
     outdated: set[str] = set()
     with atomic_folder(out.resolve(), outdated) as draft:
         target.write(draft)
         difference = target.check(draft)
         _write_maps(source, draft, amended)
-        destination = Destination(
-            out, [Path(path) for path in (tts_checkpoint, tts_list, val_list, tts_config, lexicon) if path]
-        )
+        destination = Destination(out, inputs)
         kept = destination.make_room(draft, source.sha256)
         outdated |= destination.replaceable - set(kept)
         record = ExportRecord(
@@ -120,20 +146,7 @@ def export(
             tts_checkpoints=kept | ({patched.name: source.sha256} if (patched := target.patched_checkpoint) else {}),
         )
         record.write(draft / EXPORT_RECORD)
-    return {
-        "out": str(out),
-        **record.model_dump(include={"to", "step", "files", "encoder_sha256"}),
-        "max_difference": difference,
-        "tts_checkpoint": target.patched_checkpoint and str(target.patched_checkpoint),
-        **{
-            key: found and [each.as_json() for each in found]
-            for key, found in zip(("tts_list", "val_list"), findings, strict=True)
-        },
-        "readiness": readiness and readiness.as_json(),
-        "bridge": handoff and handoff.kept and handoff.kept.as_json(),
-        "unfamiliar_sounds": unfamiliar_sounds(corpus) if corpus else {},
-        "instructions": target.instructions(),
-    }
+    return record, difference
 
 
 def _corpora(source: Pretrained, data: Paths, needed: bool) -> Mixture | None:

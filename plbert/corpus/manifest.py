@@ -1,5 +1,7 @@
 """`manifest.json`: where a corpus came from, what it holds, and how to tell that its files are unchanged."""
 
+from collections.abc import Iterable
+
 from pydantic import Field
 
 from plbert.records import Record, is_absent
@@ -86,3 +88,8 @@ class Manifest(CorpusIdentity):
     @property
     def identity(self) -> CorpusIdentity:
         return CorpusIdentity.model_validate(self.model_dump())
+
+
+def only_language(corpora: Iterable[CorpusIdentity]) -> str | None:
+    languages = {corpus.language for corpus in corpora}
+    return languages.pop() if len(languages) == 1 else None

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from plbert.config import Mixing
-from plbert.corpus.manifest import CorpusIdentity
+from plbert.corpus.manifest import CorpusIdentity, only_language
 from plbert.corpus.store import Corpus
 from plbert.errors import InputError
 from plbert.files import PathLike
@@ -61,8 +61,7 @@ class Mixture:
 
     @property
     def only_language(self) -> str | None:
-        languages = {corpus.manifest.language for corpus in self.originals.values()}
-        return languages.pop() if len(languages) == 1 else None
+        return only_language(self.identities.values())
 
     @property
     def identities(self) -> dict[str, CorpusIdentity]:

@@ -39,10 +39,10 @@ def fit_bridge(
     """
     own_ids, their_ids, places = [], [], []
     for text in texts:
-        symbols = [symbol for _, symbol in ours.symbols.locate(text) if symbol in ours.symbols.ids]
-        ids, at = spelling.translate(symbols, theirs.symbols)
-        if symbols and max(len(ids), len(at)) <= MAX_POSITIONS:
-            own_ids.append([0, *(ours.symbols.ids[symbol] for symbol in symbols), 0])
+        own = [*ours.symbols.known(text).values()]
+        ids, at = spelling.translate([ours.symbols.symbols[index] for index in own], theirs.symbols)
+        if own and max(len(ids), len(at)) <= MAX_POSITIONS:
+            own_ids.append([0, *own, 0])
             their_ids.append(ids.tolist())
             places.append(at)
         if sum(map(len, places)) >= SYMBOLS and len(places) >= _HELD_OUT_ONE_IN:

@@ -7,6 +7,7 @@ from typing import Any
 from torch import Tensor
 
 from plbert.console import say, warn
+from plbert.corpus.manifest import only_language
 from plbert.errors import InputError
 from plbert.formats.albert import albert_weights
 from plbert.formats.bridge import Kept, fit_bridge
@@ -47,8 +48,7 @@ def hand_off(source: Pretrained, voice: Voice, texts: Iterable[str] | None) -> H
     if texts is None:
         return HandOff(voice, wide)
     theirs = voice.encoder(source.symbols)
-    languages = {corpus.language for corpus in source.corpora.values()}
-    spelling = spelling_between(source.symbols, theirs.symbols, languages.pop() if len(languages) == 1 else "")
+    spelling = spelling_between(source.symbols, theirs.symbols, only_language(source.corpora.values()) or "")
     if not (fitted := fit_bridge(source, theirs, voice.projection, texts, spelling)):
         warn(
             "there is too little text to fit a bridge on, so the encoder is only swapped in, and the voice must learn "

@@ -65,6 +65,10 @@ class SymbolTable:
             return list(enumerate(phonemes))
         return [(match.start(), match[0]) for match in re.finditer(f" |[^ {JOINER}]+", phonemes)]
 
+    def known(self, phonemes: str) -> dict[int, int]:
+        """The id at each symbol's first character. Unknown symbols are dropped, as StyleTTS2 drops them."""
+        return {place: self.ids[symbol] for place, symbol in self.locate(phonemes) if symbol in self.ids}
+
     def encode(self, phonemes: str) -> list[int]:
         symbols = [symbol for _, symbol in self.locate(phonemes)]
         if unknown := sorted(set(symbols) - self.ids.keys()):

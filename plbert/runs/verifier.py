@@ -16,6 +16,7 @@ _FIXED = {
         "teacher.layer",
         "teacher.dimensions",
         "teacher.leading",
+        "teacher.unpunctuated",
         "voice.dimensions",
     ),
 }

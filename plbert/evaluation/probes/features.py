@@ -31,7 +31,7 @@ def encode(tokens: Sequence[str], pipeline: Pipeline, table: SymbolTable) -> Enc
         return None
 
     def ids_of(phonemes: str) -> list[int]:
-        return [table.ids[symbol] for _, symbol in table.locate(phonemes) if symbol in table.ids]
+        return [*table.known(phonemes).values()]
 
     ids, spans, done = [0], [], 0
     for start, end in _token_spans(tokens, spoken, pipeline.spec.rules.split_hyphens):

@@ -18,16 +18,15 @@ class Reading:
 
 
 def read_recording(recording: Recording, pipeline: Pipeline, table: SymbolTable) -> Reading | None:
-    """None if the text can't be spoken or is too long. Symbols outside the table are dropped, as in StyleTTS2."""
+    """None if the text can't be spoken or is too long."""
     try:
         spoken = pipeline.line(recording.text or " ".join(word.text for word in recording.words if word.text[0] != "<"))
     except UnspeakableError:
         return None
-    known = [(place, table.ids[symbol]) for place, symbol in table.locate(spoken.phonemes) if symbol in table.ids]
+    known = table.known(spoken.phonemes)
     if not 0 < len(known) <= MAX_SYMBOLS:
         return None
-    places, ids = zip(*known, strict=True)
-    own = 1 + np.searchsorted(places, [spoken.starts, spoken.ends]).T
+    own = 1 + np.searchsorted([*known], [spoken.starts, spoken.ends]).T
 
     def letters(word: str) -> str:
         return "".join(filter(str.isalnum, pipeline.spec.rules.fold(word)))
@@ -39,4 +38,4 @@ def read_recording(recording: Recording, pipeline: Pipeline, table: SymbolTable)
             spans[start:end] = own[first:last]
         elif aligned[start:end] == ["".join(written[first:last])] and last > first:  # a compound, aligned as one word
             spans[start] = own[first, 0], own[last - 1, 1]
-    return Reading([0, *ids, 0], spans)
+    return Reading([0, *known.values(), 0], spans)
