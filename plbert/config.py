@@ -90,6 +90,7 @@ class Distillation(Settings):
     layer: int | None = Field(None, ge=1)
     dimensions: int = Field(64, ge=1)
     leading: int | None = Field(None, ge=1)  # how many of the dimensions are taught, if not all
+    unpunctuated: float = Field(0, ge=0, le=1)  # the share of utterances that we read without the marks that it saw
     weight: float = Field(4, gt=0)
 
     @property
@@ -160,6 +161,10 @@ class Config(Settings):
     validation: Validating = Validating()
     log: Logging = Logging()
     hardware: Hardware = Hardware()
+
+    @property
+    def has_teacher(self) -> bool:
+        return bool(self.voice.model or self.teacher.model)
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False)

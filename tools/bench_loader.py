@@ -27,6 +27,14 @@ def waiting_share(loader: Loader, step: Callable[[int, Batch], object], steps: i
     return 1 - working / (ended - started)
 
 
+def cost_of_a_rank(loader: Loader, ranks: int) -> float:
+    """Processor seconds a step, packing included."""
+    started = time.process_time()
+    for step in range(1, 2 * WINDOW_STEPS + 1):
+        loader.batch(step, 0, ranks)
+    return (time.process_time() - started) / (2 * WINDOW_STEPS)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True)
@@ -37,6 +45,8 @@ def main() -> None:
     loader = Loader(mixture, config, objectives_of(config, mixture))
     share = waiting_share(loader, lambda *_: time.sleep(options.step_ms / 1000), 5 * WINDOW_STEPS)
     print(f"{config.batch.phonemes:,} phonemes a step, {options.step_ms:g} ms a step: {share:.1%} is spent waiting")
+    for ranks in (1, 2, 8):
+        print(f"one of {ranks} process(es) makes its part of a batch in {1000 * cost_of_a_rank(loader, ranks):.1f} ms")
 
 
 if __name__ == "__main__":

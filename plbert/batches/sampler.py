@@ -13,6 +13,7 @@ import numpy as np
 from plbert.batches.masking import MaskedRows, mask_words
 from plbert.batches.packing import Row, deal, pack
 from plbert.batches.rows import Passage, Rows, Utterances
+from plbert.batches.unpunctuated import unpunctuate
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
 from plbert.errors import MismatchError
@@ -47,6 +48,8 @@ class Sampler:
         rows, maps, random = self.rows(step), self._maps, self._random(_STEP, step)
         if rows.ids.max() >= len(maps.symbols) or not 0 <= rows.classes.min() <= rows.classes.max() < len(maps.tokens):
             raise MismatchError([f"{self._mixture} holds an id that its maps lack."], "Build the corpus again.")
+        if (teacher := self._config.teacher).model and teacher.unpunctuated:
+            rows = unpunctuate(rows, teacher.unpunctuated, maps.symbols.ids[" "], random)
         return mask_words(rows, self._config.masking, maps.symbols, random), random
 
     def _make_window(self, window: int) -> tuple[Utterances, list[tuple[int, list[Row]]]]:

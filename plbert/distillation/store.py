@@ -59,6 +59,8 @@ class VectorStore:
     def block(self, index: int) -> np.ndarray:
         """A row for each word of that block. All zeros stands for no vector."""
         path = self.block_file(index)
+        if self.record.checksums[index] is None:  # it may have been made since
+            del self.record
         data = path.read_bytes() if path.is_file() else b""
         if zlib.crc32(data) != self.record.checksums[index]:
             raise MismatchError([f"{path} is missing or damaged."], f"Delete {self.folder}; `train` makes it again.")

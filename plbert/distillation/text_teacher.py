@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from plbert.console import warn
 from plbert.errors import InputError
 from plbert.maps.symbols import PUNCTUATION
 from plbert.model.weights import weights_sha256
@@ -12,6 +13,7 @@ from plbert.text.utterance import Utterance
 
 _BATCH_SENTENCES = {"cpu": 16}
 _MAX_TOKENS = 512
+_MAX_UNKNOWN_SHARE = 0.2
 
 
 class TextTeacher:
@@ -42,6 +44,7 @@ class TextTeacher:
         # Some models, such as T5, overflow in fp16.
         self._name, self._device, self._dtype = name, device, torch.float32 if dtype == torch.float16 else dtype
         self._model.to(device).eval()
+        self._has_warned = False
 
     def _cut_above_layer(self, stack: str) -> None:
         if isinstance(layers := getattr(getattr(self._model, stack, None), "layer", None), nn.ModuleList):
@@ -57,6 +60,7 @@ class TextTeacher:
     def _word_states(self, utterances: Iterable[Utterance]) -> Tensor:
         sentences = list(map(_with_punctuation, utterances))
         pieces = self._tokenizer([words for words, _ in sentences], is_split_into_words=True, verbose=False).input_ids
+        self._warn_if_unreadable([piece for own in pieces for piece in own])
         order = sorted(range(len(sentences)), key=lambda index: len(pieces[index]))
         size, states = _BATCH_SENTENCES.get(self._device.type, 128), {}
         for batch in (order[start : start + size] for start in range(0, len(order), size)):
@@ -76,6 +80,12 @@ class TextTeacher:
                 member = (torch.tensor(sentences[index][1])[:, None] == owners).float()
                 states[index] = member @ hidden / member.sum(1, keepdim=True)
         return torch.cat([states[index] for index in range(len(sentences))])
+
+    def _warn_if_unreadable(self, pieces: list[int]) -> None:
+        share = pieces.count(self._tokenizer.unk_token_id) / len(pieces)
+        if share > _MAX_UNKNOWN_SHARE and not self._has_warned:
+            self._has_warned = True
+            warn(f"{self._name} can't read {share:.0%} of this text, and will teach little. Take one for its language.")
 
 
 def _with_punctuation(spoken: Utterance) -> tuple[list[str], list[int]]:

@@ -36,7 +36,7 @@ def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedP
     if not _keeps_symbols(config):
         evidence = f"With its recipe, which has no losses.symbol, real speech is predicted worse than from {BARE}."
         return _not_ready(evidence, _TEACHER)
-    if not _has_teacher(config):
+    if not config.has_teacher:
         evidence = f"Its symbols can be read back, but with no teacher such runs only about tie with {BARE}."
         return Readiness(answer="harmless", evidence=evidence, next_step=_TEACHER)
     evidence = (
@@ -80,13 +80,9 @@ def _erased(evaluation: Evaluation | None) -> str:
 
 
 def _more(config: Config) -> str:
-    if not _keeps_symbols(config) or not _has_teacher(config):
+    if not _keeps_symbols(config) or not config.has_teacher:
         return _TEACHER
     return f"Train on: plbert train --steps {max(2 * config.steps, -(-_PROVEN_PHONEMES // config.batch.phonemes))}"
-
-
-def _has_teacher(config: Config) -> bool:
-    return bool(config.voice.model or config.teacher.model)
 
 
 def _keeps_symbols(config: Config) -> bool:

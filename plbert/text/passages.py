@@ -53,7 +53,6 @@ def _pieces(text: str, pipeline: Pipeline) -> Iterator[Utterance]:
 
 
 def _encoded(spoken: Utterance, table: SymbolTable) -> Phonemes:
-    symbols = [symbol for _, symbol in table.locate(spoken.phonemes)]
-    if unknown := sorted(set(symbols) - table.ids.keys()):
+    if unknown := sorted({symbol for _, symbol in table.locate(spoken.phonemes)} - table.ids.keys()):
         warn(f"the symbol table has no {', '.join(map(repr, unknown))}, so the ids of {spoken.text!r:.60} lack it.")
-    return Phonemes(**spoken.as_json(), ids=[0, *(table.ids[symbol] for symbol in symbols if symbol in table.ids), 0])
+    return Phonemes(**spoken.as_json(), ids=[0, *table.known(spoken.phonemes).values(), 0])

@@ -15,6 +15,7 @@ from plbert.training.distributed.devices import Devices
 from plbert.training.objectives.base import Objective
 
 _AHEAD = 64  # steps; they must outlast the packing of a window, even on a fast GPU
+_REFILL = 16  # steps at a time; a thread that woke at each step would take Python's lock just as that begins
 
 
 class Loader:
@@ -50,7 +51,8 @@ class Loader:
         upcoming = deque(thread.submit(make, step) for step in islice(waiting, _AHEAD))
         try:
             for step in steps:
-                upcoming.extend(thread.submit(make, later) for later in islice(waiting, 1))
+                if len(upcoming) < _AHEAD:
+                    upcoming.extend(thread.submit(make, later) for later in islice(waiting, _REFILL))
                 yield step, upcoming.popleft().result()
         finally:
             thread.shutdown(cancel_futures=True)

@@ -1,5 +1,6 @@
 """From what the user asked for to what will be trained. All checks come first; only then is the run touched."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import torch
 
+from plbert.batches.sampler import WINDOW_STEPS
 from plbert.config import Config, flat
 from plbert.console import say, warn
 from plbert.corpus.mixture import Mixture
@@ -26,8 +28,7 @@ from plbert.training.checkpointer import Snapshot
 from plbert.training.initial_weights import initial_weights
 from plbert.training.replay import check_share, replay_weights, with_old_corpora
 from plbert.training.settings import Start, resolve_config
-from plbert.training.teachers import prepare_vectors, teacher_settings
-from plbert.training.tuning.length import most_steps
+from plbert.training.teachers import AUTO, prepare_vectors, require_vectors, teacher_settings
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,6 @@ class Plan:
     weights: dict[str, torch.Tensor]
     resumed: Snapshot | None
     started: float  # on the monotonic clock; --minutes counts from here
-    most_steps: int  # that --minutes may give it
 
 
 @contextmanager
@@ -99,7 +99,9 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
     init_from = _origin(request, run, checkpoint)
     source = open_encoder(fetch(init_from), ours=mixture.maps.symbols) if init_from and not checkpoint else None
     own = run.settings(checkpoint) if checkpoint or init_from == run.record.init_from else None
-    flags = request.settings | (teacher_settings(request.teacher) if request.teacher else {})
+    flags = request.settings
+    if request.teacher and not (request.teacher == AUTO and checkpoint and checkpoint.config.has_teacher):
+        flags = flags | teacher_settings(request.teacher, mixture)
     start_from = Start(source.full_shape, _carried_over(source, str(init_from))) if source else None
     if request.keep_old and source:
         weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(source.folder))
@@ -112,8 +114,11 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
     if checkpoint and request.keep_old:
         check_share(mixture, request.data, request.keep_old, config.mix)
     checked = time.monotonic()
-    steps = most_steps(config, default_device()) if config.minutes and not checkpoint else config.steps
-    prepare_vectors(mixture, config, steps)
+    steps = None if config.minutes and not checkpoint else config.steps  # unknown until some are timed
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        require_vectors(mixture, config, steps)
+    else:
+        prepare_vectors(mixture, config, steps or WINDOW_STEPS)
 
     if checkpoint:
         resumed = Snapshot.read(checkpoint)
@@ -121,19 +126,19 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
             say(f"From step {checkpoint.step + 1} on, {change}.")
     else:
         resumed = None
-        if not (config.voice.model or config.teacher.model or source):
+        if not (config.has_teacher or source):
             say("This run has no teacher, and will do little for a voice. A new --run with --teacher auto does more.")
         if run.exists:
             warn(f"{run.path} has no checkpoint, so it starts from step 0.")
     start = resumed.weights if resumed else initial_weights(config, mixture, source)
-    started += (time.monotonic() - checked) * bool(config.teacher.model or config.voice.model)
+    started += (time.monotonic() - checked) * config.has_teacher
 
     for path, damage in damaged.items():
         warn(f"{damage} It was moved to {run.set_aside(path)}, and the one before it is used.")
     run.begin(config, mixture, init_from, source.sha256 if source else run.record.init_sha256)
     for corpus in mixture.originals.values():
         record_use(corpus, run.path)
-    return Plan(request, run.path, mixture.paths, mixture.fingerprints, config, start, resumed, started, steps)
+    return Plan(request, run.path, mixture.paths, mixture.fingerprints, config, start, resumed, started)
 
 
 def _carried_over(source: Pretrained, name: str) -> dict[str, object]:

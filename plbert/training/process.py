@@ -16,7 +16,7 @@ def carry_out(plan: Plan, devices: Devices) -> TrainResult:
     with catching_signals(interrupt):
         trainer = Trainer(plan, devices)
         if plan.config.minutes and not plan.resumed:
-            trainer.fit_into(plan.started + 60 * plan.config.minutes, plan.most_steps)
+            trainer.fit_into(plan.started + 60 * plan.config.minutes)
         last_step = min(trainer.config.steps, plan.request.stop_at or trainer.config.steps)
         if devices.is_first and trainer.step < last_step:
             say(_introduction(trainer))

@@ -36,6 +36,7 @@ from plbert.training.objectives import objectives_of
 from plbert.training.plan import Plan
 from plbert.training.schedule import starts_narrow
 from plbert.training.step import TrainStep
+from plbert.training.teachers import prepare_vectors
 from plbert.training.tuning.length import Costs, steps_for_time, time_a_step
 from plbert.training.tuning.memory import first_micro_batch, fit_micro_batch
 from plbert.training.validator import Validator
@@ -89,7 +90,7 @@ class Trainer:
         if plan.resumed:
             self._restore(plan.resumed)
 
-    def fit_into(self, deadline: float, at_most: int) -> None:
+    def fit_into(self, deadline: float) -> None:
         """Sets the number of steps so that the run ends by then, on the first process's clock."""
         devices, config, first = self.devices, self.config, self.train_step
         last = first
@@ -102,9 +103,10 @@ class Trainer:
         held_out = sum(int(corpus.validation.block_sizes.sum()) for corpus in self.mixture.corpora.values())
         validated = devices.count * min(config.validation.phonemes, held_out)
         costs = Costs(timed[first], timed[last], time.perf_counter() - started, validated)
-        steps = min(at_most, devices.from_first(lambda: steps_for_time(config, deadline - time.monotonic(), costs)))
+        steps = devices.from_first(lambda: steps_for_time(config, deadline - time.monotonic(), costs))
         self.config = self.train_step.config = config.model_copy(update={"steps": steps})
         devices.from_first(lambda: self.run.save_config(self.config))
+        devices.from_first(lambda: prepare_vectors(self.mixture, self.config, steps))
 
     def train(self, last_step: int, watchers: Sequence[Callback], interrupt: Interrupt) -> TrainResult:
         """Trains up to `last_step`, or until a signal, and saves."""

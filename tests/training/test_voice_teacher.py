@@ -69,11 +69,32 @@ def test_two_processes_learn_what_one_does(corpus, original, strategy):  # noqa:
     assert logged(key="voice_loss") == pytest.approx(logged("one", "voice_loss"), rel=1e-2)
 
 
-def test_auto_says_what_it_downloads(corpus, capsys, monkeypatch):
+def test_in_english_auto_takes_kokoro_and_says_what_it_downloads(capsys, monkeypatch):
+    build([f"The ship left on day {n}, at noon." for n in range(200)], "en-us", "data/en")
     save_voice("kokoro-v1_0.pth", 64, net=False)
     monkeypatch.setattr("plbert.distillation.voice_teacher.fetch", lambda name: Path("kokoro-v1_0.pth"))
     plbert.train(config="tiny", steps=1, teacher="auto")
-    assert "326 MB" in capsys.readouterr().err and Run("runs/tr").newest().config.voice.model == teachers.KOKORO
+    assert "326 MB" in capsys.readouterr().err and Run("runs/en").newest().config.voice.model == teachers.KOKORO
+
+
+def test_elsewhere_auto_takes_a_text_model_and_a_resume_keeps_its_teacher(corpus, capsys):
+    save_bert(corpus, folder=teachers.MULTILINGUAL_BERT, size=64)  # a folder of that name is read before the Hub
+    plbert.train(config="tiny", steps=1, teacher="auto")
+    config = Run("runs/tr").newest().config
+    assert "714 MB" in capsys.readouterr().err
+    assert (config.teacher.model, config.voice.model) == (teachers.MULTILINGUAL_BERT, None)
+    save_voice("voice.pth", 64)
+    plbert.train(run="voiced", config="tiny", steps=2, stop_at=1, teacher="voice.pth")
+    assert plbert.train(run="voiced", teacher="auto")["finished"]
+
+
+def test_a_text_model_that_cant_read_the_language_is_named(corpus, capsys):
+    save_bert(corpus)
+    plbert.teach("bert", corpus, dimensions=8)
+    assert "can't read" not in capsys.readouterr().err
+    build([f"бвг где{'ж' * n} зик" for n in range(40)], g2p="none", out="other")
+    plbert.teach("bert", "other", dimensions=8)
+    assert capsys.readouterr().err.count("bert can't read") == 1
 
 
 def test_kokoro_is_a_teacher_by_its_name_on_the_hub(corpus):
@@ -106,6 +127,7 @@ def test_teachers_that_cant_work_are_refused(corpus):
 
 
 def test_a_text_teacher_reads_only_what_the_run_will(monkeypatch):
+    monkeypatch.setattr("plbert.training.trainer.steps_for_time", lambda *_: 130)
     monkeypatch.setattr("plbert.corpus.store._BLOCK_ROWS", 40)
     monkeypatch.setattr("plbert.batches.sampler._GROUP_BLOCKS", 4)
     monkeypatch.setattr("plbert.distillation.vectors._FITTED_WORDS", 500)
@@ -115,9 +137,9 @@ def test_a_text_teacher_reads_only_what_the_run_will(monkeypatch):
     teacher = validated(Config, preset("tiny") | settings, "").teacher
     plbert.train(config="tiny", steps=2, settings=settings)
     first = VectorStore(corpus, teacher).made
-    plbert.train(steps=130)  # into the next window
+    plbert.train(run="timed", config="tiny", minutes=0.1, settings=settings)  # into the next window
     assert len(first) < 0.6 * len(corpus.train.block_sizes) and first < VectorStore(corpus, teacher).made
-    assert plbert.verify()["ok"]
+    assert len(VectorStore(corpus, teacher).made) < len(corpus.train.block_sizes) and plbert.verify("timed")["ok"]
 
 
 def test_a_voice_that_cant_read_the_corpus_is_no_teacher():

@@ -64,7 +64,8 @@ class VoiceDistillation(Objective):
                 )
                 own = states.cpu().float(), torch.from_numpy(rows.ids), torch.from_numpy(rows.positions)
                 parts.append([part[theirs[-1] >= 0] for part in own])
-                update((done := done + len(parts[-1][0])) / wanted, f"{done:,} symbols")
+                done += len(parts[-1][0])
+                update(min(1, done / wanted), f"{done:,} symbols")
         assert isinstance(constants, Context)
         constants.fit(*map(torch.cat, zip(*parts, strict=True)))
 

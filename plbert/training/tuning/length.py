@@ -1,28 +1,24 @@
 """How many steps a run gets when the user gives no number: what suits the corpus, or what fits into a time."""
 
-import os
 import time
 from bisect import bisect_right
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from plbert.batches.sampler import WINDOW_STEPS
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
 from plbert.errors import InputError
-from plbert.model.encoder import layer_flops
 from plbert.training.distributed.devices import Devices
 from plbert.training.loader import Loader
-from plbert.training.schedule import layers_at, narrow_steps, work
+from plbert.training.schedule import layers_at, narrow_steps
 from plbert.training.step import TrainStep
 
 _EPOCHS = 8
 _MIN_STEPS = 200
 _MAX_STEPS, _SAMPLED_STEPS = 10_000_000, 2000
-_GPU_FLOPS, _CORE_FLOPS = 1e15, 5e11
 _TRIAL_SHARE, _LONGEST_TRIAL_SECONDS = 0.03, 10
 # A validation also scores a quarter as much training text, with the full softmax but no backward pass.
 _VALIDATION_COST = 0.55
@@ -31,17 +27,6 @@ _VALIDATION_COST = 0.55
 def steps_for_corpus(config: Config, corpus_phonemes: int) -> int:
     """The preset's length, unless that would go over a small corpus too often."""
     return min(config.steps, max(_MIN_STEPS, round(_EPOCHS * corpus_phonemes / config.batch.phonemes)))
-
-
-def most_steps(config: Config, device: torch.device) -> int:
-    """More than the best hardware of its kind makes in `config.minutes`. A text teacher reads that far ahead."""
-    if device.type == "cuda":
-        speed = _GPU_FLOPS * max(torch.cuda.device_count(), int(os.environ.get("WORLD_SIZE", 1)))
-    else:
-        speed = _CORE_FLOPS * (os.cpu_count() or 1) * int(os.environ.get("GROUP_WORLD_SIZE", 1))
-    layers = work(1, _MIN_STEPS, config.model_copy(update={"steps": _MIN_STEPS})) / _MIN_STEPS
-    flops = layers * config.batch.phonemes * layer_flops(config.model, 0)
-    return min(_MAX_STEPS, int(60 * (config.minutes or 0) * speed / flops) + 1)
 
 
 class StepTime(NamedTuple):
@@ -67,7 +52,7 @@ def time_a_step(step: TrainStep, mixture: Mixture, devices: Devices) -> StepTime
     loader = Loader(mixture, config, step.model.objectives)
     depths = int(layers_at(0, config)), config.model.layers
     ends = time.monotonic() + min(_LONGEST_TRIAL_SECONDS, _TRIAL_SHARE * 60 * (config.minutes or 0))
-    while len(rounds) < 2 or devices.all_reduce_max(time.monotonic() < ends)[0]:
+    while len(rounds) < 2 or devices.all_reduce_max(time.monotonic() < ends and len(rounds) < WINDOW_STEPS)[0]:
         started = time.perf_counter()
         batch = loader.batch(len(rounds) + 1, devices.rank, devices.count)
         phonemes = batch.step_rows * batch["inputs"].shape[1]
