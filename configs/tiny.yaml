@@ -2,6 +2,7 @@
 steps: 40
 model: {hidden: 64, heads: 2, ffn: 128, layers: 2}
 batch: {phonemes: 1024, word_candidates: 512}
+masking: {stray_rate: 0.015}
 losses: {symbol: 2}
 teacher: {leading: 16}
 voice: {dimensions: 16}

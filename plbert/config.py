@@ -70,6 +70,7 @@ class Masking(Settings):
     random_share: float = Field(0.1, ge=0, le=0.5)
     keep_share: float = Field(0.1, ge=0, le=0.5)
     punctuation_rate: float = Field(0, ge=0, le=1)
+    stray_rate: float = Field(0, ge=0, le=0.5)
 
 
 class Mixing(Settings):

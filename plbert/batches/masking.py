@@ -14,7 +14,7 @@ class MaskedRows:
     rows: Rows
     inputs: np.ndarray
     chosen: np.ndarray  # the phonemes to predict
-    hidden: np.ndarray  # those of them that the model can't see
+    hidden: np.ndarray  # where the model doesn't see the text: most of those, and the strays
     step_classes: np.ndarray  # of all the step's rows, of which these may be a part
 
     def __getitem__(self, rows: slice) -> "MaskedRows":
@@ -23,6 +23,10 @@ class MaskedRows:
     @property
     def visible(self) -> np.ndarray:
         return (self.rows.utterances > 0) & ~self.hidden
+
+    @property
+    def strays(self) -> np.ndarray:
+        return self.hidden & ~self.chosen
 
 
 def mask_words(rows: Rows, settings: Masking, table: SymbolTable, random: np.random.Generator) -> MaskedRows:

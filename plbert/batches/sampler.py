@@ -6,13 +6,14 @@ with no state to save, and each sentence is seen once an epoch.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from plbert.batches.masking import MaskedRows, mask_words
 from plbert.batches.packing import Row, deal, pack
 from plbert.batches.rows import Passage, Rows, Utterances
+from plbert.batches.strays import add_strays, stray_chances
 from plbert.batches.unpunctuated import unpunctuate
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
@@ -50,7 +51,14 @@ class Sampler:
             raise MismatchError([f"{self._mixture} holds an id that its maps lack."], "Build the corpus again.")
         if (teacher := self._config.teacher).model and teacher.unpunctuated:
             rows = unpunctuate(rows, teacher.unpunctuated, maps.symbols.ids[" "], random)
-        return mask_words(rows, self._config.masking, maps.symbols, random), random
+        masked = mask_words(rows, self._config.masking, maps.symbols, random)
+        if self._config.masking.stray_rate and self._config.losses.symbol:  # no other loss learns from them
+            masked = add_strays(masked, self._config.masking.stray_rate, self._stray_chances, random)
+        return masked, random
+
+    @cached_property
+    def _stray_chances(self) -> np.ndarray:
+        return stray_chances(self._maps.symbols, self._mixture.frequencies(self._config.mix)[0])
 
     def _make_window(self, window: int) -> tuple[Utterances, list[tuple[int, list[Row]]]]:
         size = WINDOW_STEPS * self._config.batch.phonemes

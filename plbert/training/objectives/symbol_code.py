@@ -29,12 +29,12 @@ class SymbolCode(Objective):
         return config.losses.symbol > 0
 
     def targets(self, masked: MaskedRows, random: np.random.Generator) -> dict[str, np.ndarray]:
-        return {"visible": masked.visible}
+        return {"coded": masked.visible | masked.strays}
 
     def count(self, batch: Batch) -> int:
-        return int(batch["visible"].count_nonzero())
+        return int(batch["coded"].count_nonzero())
 
     def summed_loss(self, states: Tensor, head: nn.Linear | None, batch: Batch) -> Tensor:
         self._codes = self._codes.to(states.device)
         errors = self._slot.squared_errors(states, self._codes[batch["inputs"].flatten()]) + self._slot.spread(states)
-        return (errors * batch["visible"].flatten()).sum()
+        return (errors * batch["coded"].flatten()).sum()
