@@ -1,12 +1,14 @@
 """Says whether an encoder is worth a voice's fine-tune, why we think so, and the one thing to do next."""
 
+import math
+
 from plbert.config import Config
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.results import BARE, SPEECH_METRICS, UNTRAINED, Evaluation, Readiness, SavedProbes, SpeechResult
 from plbert.runs.run import Run
 
-# The shortest training that has been measured on real speech: `small`, 1,000 steps.
-_PROVEN_PHONEMES = 1_000_000
+# The shortest runs that have beaten bare symbols on real speech. A text model's vectors take longer to learn.
+_PROVEN_PHONEMES, _PROVEN_WITH_TEXT_MODEL = 1_000_000, 3_500_000
 _FAULTS = ("broken data", "diverged", "overfitting")
 _EXPORT = "Export it: plbert export --out DIR --tts-checkpoint VOICE"
 _MEASURE = "Measure it on your recordings: plbert eval --probe ALIGNMENTS"
@@ -39,10 +41,14 @@ def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedP
     if not config.has_teacher:
         evidence = f"Its symbols can be read back, but with no teacher such runs only about tie with {BARE}."
         return Readiness(answer="harmless", evidence=evidence, next_step=_TEACHER)
-    evidence = (
-        f"Its symbols can be read back, and runs like it, with a teacher, beat {BARE} on English speech. In other "
-        "languages no such gain has been shown yet."
-    )
+    if phonemes < _proven_phonemes(config):
+        evidence = (
+            f"Its symbols can be read back, but it has read {phonemes:,} phonemes. With a text model as teacher, it "
+            f"has taken {_PROVEN_WITH_TEXT_MODEL:,} to beat {BARE}."
+        )
+        return Readiness(answer="harmless", evidence=evidence, next_step=_more(config))
+    shown = "on English speech, but not on Spanish" if config.voice.model else "on the pauses of Spanish speech"
+    evidence = f"Its symbols can be read back, and runs with such a teacher beat {BARE} {shown}."
     return Readiness(answer="probably ready", evidence=evidence, next_step=_MEASURE)
 
 
@@ -82,7 +88,12 @@ def _erased(evaluation: Evaluation | None) -> str:
 def _more(config: Config) -> str:
     if not _keeps_symbols(config) or not config.has_teacher:
         return _TEACHER
-    return f"Train on: plbert train --steps {max(2 * config.steps, -(-_PROVEN_PHONEMES // config.batch.phonemes))}"
+    enough = math.ceil(_proven_phonemes(config) / config.batch.phonemes)
+    return f"Train on: plbert train --steps {max(2 * config.steps, enough)}"
+
+
+def _proven_phonemes(config: Config) -> int:
+    return _PROVEN_PHONEMES if config.voice.model else _PROVEN_WITH_TEXT_MODEL
 
 
 def _keeps_symbols(config: Config) -> bool:

@@ -39,6 +39,8 @@ def speech(bare, untrained=(-3, -2), step=1000):
         (TAUGHT, 600, 1, SavedProbes(), "not ready", "finish"),
         (TAUGHT | {"steps": 40}, 40, 1, SavedProbes(), "not ready", "--steps 977"),
         (TAUGHT | {"voice.dimensions": None, "steps": 200}, 200, 0.98, SavedProbes(), "probably ready", "export"),
+        ({"teacher.model": "bert"}, 1000, 1, SavedProbes(), "harmless", "--steps 3418"),
+        ({"teacher.model": "bert", "steps": 3418}, 3418, 1, SavedProbes(), "probably ready", "--probe"),
         ({}, 1000, 1, SavedProbes(), "harmless", "--teacher auto"),
         ({"losses.symbol": 0}, 1000, 1, SavedProbes(), "not ready", "--teacher auto"),
     ],
