@@ -1,10 +1,11 @@
-"""Times how soon our recipe reaches the held-out losses that the original has after a long run, as it is and tuned.
+"""Times how soon our recipe reaches the held-out losses that the original has after a long, tuned run.
 
-python tools/bench_quality.py --data data/tr [--config small] [--minutes 30] [--seeds 2] [--json curves.json]
-python tools/bench_quality.py --data data/tr --minutes 4 --try 0.001 0.1 0.4    # against this schedule alone
+python tools/bench_quality.py --data data/tr [--config small] [--minutes 90] [--seeds 2] [--json curves.json]
+python tools/bench_quality.py --data data/tr --try 0.001 0.1 0.4    # against another schedule
 
 All recipes get the same corpus, classes, phonemes a step, device and precision, and one evaluation scores them.
-The clock counts set-up, data loading and the optimiser, and not the evaluation.
+The clock counts set-up, data loading and the optimiser, and not the evaluation. The original needs over 3,000 steps to
+leave its plateau, and the ratio is only fair if --minutes allows that.
 """
 
 import argparse
@@ -24,6 +25,8 @@ from plbert.config import Config, parse_assignments, validated
 from plbert.corpus.store import Corpus
 from plbert.model.devices import compute_dtype, default_device
 
+_BASELINE = "original, tuned"
+_PHONEMES = 2048
 _POINTS = 12
 _FIRST_STEPS, _TRIES = 20, 8
 
@@ -39,7 +42,7 @@ class Schedule(NamedTuple):
         )
 
 
-BASELINES = {"original, tuned": Schedule(1e-3, 0.1, 0.4), "original": Schedule(1e-4, 0, 0)}
+TUNED = Schedule(5e-4, 0.03, 0.2)
 
 
 def train_baseline(corpus: Corpus, config: Config, schedule: Schedule, budget: float) -> Iterator[Point]:
@@ -56,11 +59,11 @@ def train_baseline(corpus: Corpus, config: Config, schedule: Schedule, budget: f
         started = time.perf_counter()
 
 
-def doubling(corpus: Corpus, config: Config, goals: list[Point], budget: float) -> Iterator[Point]:
-    """Whole runs, each with its own schedule and twice as long as the last, until one passes every goal."""
+def doubling(corpus: Corpus, config: Config, goal: Point, budget: float) -> Iterator[Point]:
+    """Whole runs, each with its own schedule and twice as long as the last, until one passes the goal."""
     for power in count():
         yield (point := train_ours(corpus, config.model_copy(update={"steps": _FIRST_STEPS << power})))
-        if all(map(point.passes, goals)) or point.seconds > budget:
+        if point.passes(goal) or point.seconds > budget:
             return
 
 
@@ -88,22 +91,23 @@ def main() -> None:
     parser.add_argument("--data", required=True)
     parser.add_argument("--config", default="small")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
-    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--minutes", type=float, default=90)
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--json", type=Path, help="where to write the curves, for plot_quality.py")
-    parser.add_argument("--try", dest="candidate", type=float, nargs=3, metavar=("RATE", "WARMUP", "DECAY"))
+    parser.add_argument(
+        "--try", dest="schedule", type=float, nargs=3, default=TUNED, metavar=("RATE", "WARMUP", "DECAY")
+    )
     options = parser.parse_args()
     corpus, budget = Corpus(options.data), 60 * options.minutes
-    config = validated(Config, two_losses(options.config) | parse_assignments(options.set), "The options")
-    baselines = {"original, tuned": Schedule(*options.candidate)} if options.candidate else BASELINES
-    curves = {name: shown(name, train_baseline(corpus, config, s, budget)) for name, s in baselines.items()}
-    goals = {name: curve[-1] for name, curve in curves.items()}
-    curves["plbert"] = shown("plbert", doubling(corpus, config, [*goals.values()], budget))
-    for name, goal in goals.items():
-        seeded = (config.model_copy(update={"seed": seed}) for seed in range(options.seeds))
-        ends = [shown(f"plbert, seed {c.seed}", reach(corpus, c, goal, curves["plbert"]))[-1] for c in seeded]
-        ratios = [goal.seconds / end.seconds * end.passes(goal) for end in ends]  # 0 for a seed that never gets there
-        print(f"{name}: reached {median(ratios):.1f} times sooner ({min(ratios):.1f} to {max(ratios):.1f})", flush=True)
+    settings = two_losses(options.config) | {"batch.phonemes": _PHONEMES} | parse_assignments(options.set)
+    config = validated(Config, settings, "The options")
+    curves = {_BASELINE: shown(_BASELINE, train_baseline(corpus, config, Schedule(*options.schedule), budget))}
+    goal = curves[_BASELINE][-1]
+    curves["plbert"] = shown("plbert", doubling(corpus, config, goal, budget))
+    seeded = (config.model_copy(update={"seed": seed}) for seed in range(options.seeds))
+    ends = [shown(f"plbert, seed {c.seed}", reach(corpus, c, goal, curves["plbert"]))[-1] for c in seeded]
+    ratios = [goal.seconds / end.seconds * end.passes(goal) for end in ends]  # 0 for a seed that never gets there
+    print(f"reached {median(ratios):.1f} times sooner ({min(ratios):.1f} to {max(ratios):.1f})", flush=True)
     if options.json:
         content = {name: [point._asdict() for point in curve] for name, curve in curves.items()}
         options.json.write_text(json.dumps(content), encoding="utf-8")
