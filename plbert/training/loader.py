@@ -49,10 +49,14 @@ class Loader:
 
         thread, waiting = ThreadPoolExecutor(1), iter(steps)
         upcoming = deque(thread.submit(make, step) for step in islice(waiting, _AHEAD))
+        spent: list[Batch] = []
         try:
             for step in steps:
                 if len(upcoming) < _AHEAD:
+                    # Freeing a tensor gives up that lock too, so the thread frees them.
+                    thread.submit(spent.clear)
                     upcoming.extend(thread.submit(make, later) for later in islice(waiting, _REFILL))
-                yield step, upcoming.popleft().result()
+                spent.append(batch := upcoming.popleft().result())
+                yield step, batch
         finally:
             thread.shutdown(cancel_futures=True)
