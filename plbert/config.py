@@ -50,14 +50,6 @@ class Shape(Settings):
             raise ValueError(f"hidden ({self.hidden}) must be a multiple of heads ({self.heads})")
         return self
 
-    @property
-    def narrowed(self) -> Self:
-        """A third of its width, which can be widened to it exactly; or itself, if its heads don't divide so."""
-        if self.heads % 3:
-            return self
-        ffn = min(self.ffn, -(-self.ffn // 3 // 64) * 64)
-        return self.model_copy(update={"hidden": self.hidden // 3, "heads": self.heads // 3, "ffn": ffn})
-
 
 class Batching(Settings):
     phonemes: int = Field(2048, ge=2 * MAX_POSITIONS)
@@ -117,7 +109,6 @@ class Optimizing(Settings):
     warmup: float = Field(0.05, ge=0, le=1)
     decay: float = Field(0.4, ge=0, le=1)
     growth: float = Field(0.8, ge=0, le=1)
-    narrow: float = Field(0, ge=0, lt=1)
     clip: float = Field(1.0, gt=0)
     max_bad_steps: int = Field(20, ge=1)
 

@@ -21,7 +21,6 @@ from plbert.model.initialize import initialize, start_at_frequencies
 from plbert.training.distributed.devices import Devices
 from plbert.training.loader import Loader
 from plbert.training.model import PretrainingModel
-from plbert.training.schedule import starts_narrow
 from plbert.training.step import TrainStep
 from plbert.training.tuning.memory import first_micro_batch
 
@@ -56,7 +55,7 @@ def two_losses(name: str) -> dict[str, Any]:
 
 def fresh_step(corpus: Corpus, config: Config) -> tuple[TrainStep, Loader]:
     devices, mixture = Devices(), Mixture([corpus.path])
-    model = PretrainingModel(config, mixture, narrow=starts_narrow(config))
+    model = PretrainingModel(config, mixture)
     initialize(model, config.seed)
     start_at_frequencies(model, *corpus.frequencies())
     dtype = compute_dtype(config.hardware.precision, devices.device)

@@ -20,7 +20,7 @@ from plbert.formats.voice import Voice, kokoro_config
 from plbert.maps import Maps, SymbolTable
 from plbert.model.encoder import Encoder, Pair
 from plbert.model.pretrained import Pretrained
-from plbert.model.weights import load_strictly, read_full_width, read_safetensors
+from plbert.model.weights import load_strictly, read_safetensors
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import EXPORT_RECORD, Export, Foreign, Imported
 from plbert.runs.locate import locate, open_folder
@@ -63,7 +63,7 @@ def _is_for_transformers(folder: Path) -> bool:
 
 
 def _read_ours(folder: Checkpoint | Imported) -> Pretrained:
-    state, maps, tensors = folder.state, Maps.load(folder.path), read_full_width(folder)
+    state, maps, tensors = folder.state, Maps.load(folder.path), read_safetensors(folder.path / WEIGHTS)
     encoder = Encoder(state.config.model, len(maps.symbols))
     encoder.set_layers(state.layers)
     own = {name.removeprefix("encoder."): tensor for name, tensor in tensors.items() if name.startswith("encoder.")}

@@ -10,9 +10,7 @@ from torch import Tensor, nn
 
 from plbert.errors import InputError, MismatchError
 from plbert.model.heads import PLBert
-from plbert.model.widening import widen_weights
 from plbert.runs.checkpoint import Checkpoint
-from plbert.runs.folders import Imported
 from plbert.runs.state import WEIGHTS
 
 
@@ -23,15 +21,9 @@ def read_safetensors(path: Path) -> dict[str, Tensor]:
         raise InputError(f"Can't read {path}: {error}.") from None
 
 
-def read_full_width(folder: Checkpoint | Imported) -> dict[str, Tensor]:
-    """The weights of a run that is still narrow are widened, which doesn't change what they compute."""
-    tensors, shape = read_safetensors(folder.path / WEIGHTS), folder.state.config.model
-    return widen_weights(tensors, shape.narrowed, shape) if folder.state.narrow else tensors
-
-
 def read_model(checkpoint: Checkpoint) -> PLBert:
     """The checkpoint's model, with as many layers as it has grown to."""
-    tensors = read_full_width(checkpoint)
+    tensors = read_safetensors(checkpoint.path / WEIGHTS)
     heads = {name.removesuffix("_head.bias"): len(bias) for name, bias in tensors.items() if "_head.bias" in name}
     model = PLBert(checkpoint.config.model, len(checkpoint.maps.symbols), heads)
     weights = {name: tensor for name, tensor in tensors.items() if not name.startswith("constants.")}

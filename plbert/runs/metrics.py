@@ -25,7 +25,6 @@ class StepRecord(Record):
     gradient_norm: float | None = None
     rate: float = 0
     layers: int = 0
-    narrow: bool = Field(False, exclude_if=lambda value: not value)
     phonemes: int = 0
     slots: int = 0  # phonemes and padding
     seconds: float | None = Field(None, exclude_if=is_absent)

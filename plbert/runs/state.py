@@ -20,8 +20,7 @@ class Counters(BaseModel):
     bad_streak: int = 0
     good_streak: int = 0
     loss_scale: float = 2.0**14  # used in fp16 only
-    grown_at: int = 0  # the step at which the newest layer was added, or the model widened
-    widened_at: int = 0
+    grown_at: int = 0  # the step at which the newest layer was added
 
     def is_settled(self, step: int) -> bool:
         return not self.grown_at or step - self.grown_at >= SETTLING_STEPS
@@ -33,7 +32,6 @@ class SavedWeights(Record):
     layers: int  # so far: an unfinished run may not have grown to all of its config's
     fingerprints: dict[str, str] = Field(default_factory=dict)  # of the maps and pipelines
     checksums: dict[str, str] = Field(default_factory=dict)  # of the tensor files
-    narrow: bool = False  # an unfinished run may still have a third of its config's width
 
 
 class TrainState(SavedWeights):
@@ -47,8 +45,7 @@ class TrainState(SavedWeights):
     validations: list[Validation]
 
     def history(self, saved_steps: Iterable[int]) -> History:
-        settled = self.counters.is_settled(self.step)
-        fully_grown = self.layers == self.config.model.layers and not self.narrow
+        settled, fully_grown = self.counters.is_settled(self.step), self.layers == self.config.model.layers
         return History(tuple(self.validations), settled, fully_grown, frozenset(saved_steps))
 
 

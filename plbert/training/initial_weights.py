@@ -11,14 +11,13 @@ from plbert.model.pretrained import Pretrained
 from plbert.model.transfer import transfer
 from plbert.training.model import PretrainingModel
 from plbert.training.objectives import objectives_of
-from plbert.training.schedule import starts_narrow
 from plbert.training.tuning.memory import check_model_fits
 
 
 def initial_weights(config: Config, mixture: Mixture, source: Pretrained | None) -> dict[str, torch.Tensor]:
     objectives = objectives_of(config, mixture)
     check_model_fits(config, mixture, objectives)
-    model = PretrainingModel(config, mixture, objectives, starts_narrow(config))
+    model = PretrainingModel(config, mixture, objectives)
     initialize(model, config.seed, local=not source)
     start_at_frequencies(model, *mixture.frequencies(config.mix))
     for objective in objectives:

@@ -9,31 +9,17 @@ from plbert.batches.batch import Batch
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
 from plbert.model.heads import PLBert
-from plbert.model.widening import widen_weights
-from plbert.training.distributed.sharding import snapshot
 from plbert.training.objectives import objectives_of
 from plbert.training.objectives.base import Objective
 
 
 class PretrainingModel(PLBert):
-    def __init__(
-        self, config: Config, mixture: Mixture, objectives: Sequence[Objective] | None = None, narrow: bool = False
-    ) -> None:
+    def __init__(self, config: Config, mixture: Mixture, objectives: Sequence[Objective] | None = None) -> None:
         objectives = objectives or objectives_of(config, mixture)
         heads = {each.name: each.outputs for each in objectives if each.outputs}
-        super().__init__(config.model.narrowed if narrow else config.model, len(mixture.maps.symbols), heads)
+        super().__init__(config.model, len(mixture.maps.symbols), heads)
         self.constants = nn.ModuleDict({each.name: own for each in objectives if (own := each.constants())})
-        self.objectives, self.is_narrow = objectives, narrow
-
-    def whole(self, widened: bool = False) -> "PretrainingModel":
-        """A copy that one process can run, at full width if asked. Under FSDP, all processes must call this."""
-        config, mixture, weights = self.objectives[0].config, self.objectives[0].mixture, snapshot(self.state_dict())
-        if widened and self.is_narrow:
-            weights = widen_weights(weights, config.model.narrowed, config.model, config.seed)
-        copy = PretrainingModel(config, mixture, self.objectives, self.is_narrow and not widened)
-        copy.load_state_dict(weights)
-        copy.encoder.set_layers(self.encoder.shape.layers)
-        return copy.to(self.word_head.weight.device)
+        self.objectives = objectives
 
     def forward(self, batch: Batch, dtype: torch.dtype = torch.float32) -> dict[str, Tensor]:
         """Each objective's loss, summed: the caller divides by the whole step's counts."""

@@ -1,10 +1,8 @@
-"""What changes with the step: the learning rates, the number of layers and the width. Steps count from 1."""
+"""What changes with the step: the learning rates, and the number of layers. Steps count from 1."""
 
 import numpy as np
 
-from plbert.batches.packing import WIDTHS
 from plbert.config import Config, Optimizing
-from plbert.model.encoder import layer_flops
 
 FIRST_LAYERS = 2
 
@@ -27,22 +25,6 @@ def layers_at(steps: np.ndarray | int, config: Config) -> np.ndarray:
     return first + ((last - first) * grown).astype(int)
 
 
-def starts_narrow(config: Config) -> bool:
-    """Width growth. States that are held to a voice's own need its width from the start."""
-    return config.optimizer.narrow > 0 and config.model.narrowed != config.model and not config.voice.holds_states
-
-
-def narrow_steps(config: Config) -> int:
-    return int(config.optimizer.narrow * config.steps) * starts_narrow(config)
-
-
-def work(first: int, last: int, config: Config, at_least: int = 0, narrow: bool = True, beside: float = 0) -> float:
-    """What these steps cost, in repeats of the layer at its full width.
-
-    A run that is extended keeps `at_least` the layers that it has, and its width unless it is still `narrow`.
-    `beside` is what a step costs beside its layers.
-    """
-    steps = np.arange(first, last + 1)
-    share = layer_flops(config.model.narrowed, WIDTHS[1]) / layer_flops(config.model, WIDTHS[1])
-    shares = np.where(steps <= narrow_steps(config) * narrow, share, 1)
-    return float((layers_at(steps, config).clip(min=at_least) + beside) @ shares)
+def layer_steps(first: int, last: int, config: Config, at_least: int = 0) -> int:
+    """The sum of the layers of these steps, to which their time is about proportional."""
+    return int(layers_at(np.arange(first, last + 1), config).clip(min=at_least).sum())

@@ -51,7 +51,6 @@ def resolve_config(
             values |= flat(read_yaml(shipped("warm_start.yaml"))) | dict(source.settings)
     if source:
         values |= _shape_of_source(source.shape, values, stated)
-        stated["optimizer.narrow"] = 0  # its weights have their width already
     config = validated(Config, values | stated, str(name) if from_file else "The settings")
     if carries_on or "steps" in stated:
         return config

@@ -11,14 +11,12 @@ from torch import Tensor
 from plbert.batches.batch import Batch, own_rows
 from plbert.config import MAX_POSITIONS, Config
 from plbert.console import warn
-from plbert.runs.history import SETTLING_STEPS
 from plbert.runs.metrics import StepRecord
 from plbert.runs.state import Counters
 from plbert.training.distributed.devices import Devices
-from plbert.training.distributed.sharding import is_sharded
 from plbert.training.model import PretrainingModel
 from plbert.training.optimizer import Optimizer
-from plbert.training.schedule import layers_at, narrow_steps, rate_factor
+from plbert.training.schedule import layers_at, rate_factor
 from plbert.training.tuning.compiling import compile_layer, is_worth_compiling
 from plbert.training.tuning.memory import fewer_rows, fits
 
@@ -29,14 +27,16 @@ class TrainStep:
     def __init__(
         self, model: PretrainingModel, config: Config, devices: Devices, dtype: torch.dtype, micro_batch: int
     ) -> None:
-        self.dtype, self.micro_batch, self.config, self._devices = dtype, micro_batch, config, devices
+        self.model, self.dtype, self.micro_batch = model, dtype, micro_batch
+        self.config, self._devices = config, devices
+        if is_worth_compiling(config, devices.device):
+            compile_layer(model.encoder, dtype, micro_batch)
+        self._wrapped = devices.wrap(model, config.hardware.strategy)
+        self.optimizer = Optimizer(model, config.optimizer, dtype)
         self.counters = Counters()
-        self._take(model)
 
     def __call__(self, step: int, batch: Batch) -> StepRecord:
         layers, rate = self._grow(step), rate_factor(step, self.config.steps, self.config.optimizer)
-        if self.counters.widened_at:  # the optimiser has started afresh
-            rate *= min(1, (step - self.counters.widened_at + 1) / SETTLING_STEPS)
         counts, phonemes = self._counts(batch)
         *losses, norm = self.update(batch, counts, rate).tolist()
         skipped = not math.isfinite(sum(losses) + norm)
@@ -47,7 +47,6 @@ class TrainStep:
             gradient_norm=norm,
             rate=rate,
             layers=layers,
-            narrow=self.model.is_narrow,
             phonemes=phonemes,
             slots=batch.step_rows * batch["inputs"].shape[1],
             skipped=skipped,
@@ -78,19 +77,7 @@ class TrainStep:
                 self.micro_batch = fewer_rows(self.micro_batch // MAX_POSITIONS, self._devices.device) * MAX_POSITIONS
                 warn(f"out of memory; going on with {self.micro_batch} phonemes a micro-batch, and the same batch.")
         total = self._devices.all_reduce_sum(torch.stack(losses).sum(0))
-        # The rates are for the full width. A weight's effect grows with the width, so a narrow model needs more.
-        rate *= self.config.model.hidden // self.model.encoder.shape.hidden
         return torch.cat([total, self.optimizer.step(rate, total.sum(), scale)[None]])
-
-    def whole_model(self) -> PretrainingModel:
-        """The model as one process can run it. Under FSDP, all processes must call this."""
-        return self.model.whole() if any(map(is_sharded, self.model.state_dict().values())) else self.model
-
-    def _take(self, model: PretrainingModel) -> None:
-        if is_worth_compiling(self.config, self._devices.device):
-            compile_layer(model.encoder, self.dtype, self.micro_batch)
-        self.model, self._wrapped = model, self._devices.wrap(model, self.config.hardware.strategy)
-        self.optimizer = Optimizer(model, self.config.optimizer, self.dtype)
 
     def _accumulate(self, batch: Batch, counts: Mapping[str, int], scale: float) -> list[Tensor]:
         devices, rows, width = self._devices, batch.step_rows, batch["inputs"].shape[1]
@@ -121,9 +108,6 @@ class TrainStep:
         return {each.name: count for each, count in zip(objectives, counts, strict=True)}, phonemes
 
     def _grow(self, step: int) -> int:
-        if self.model.is_narrow and step > narrow_steps(self.config):
-            self._take(self.model.whole(widened=True))
-            self.counters.grown_at = self.counters.widened_at = step
         layers, had = int(layers_at(step, self.config)), self.model.encoder.shape.layers
         if step > 1:
             if layers <= had:  # a run that is extended keeps the layers that it has

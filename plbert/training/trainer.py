@@ -34,7 +34,6 @@ from plbert.training.loader import Loader
 from plbert.training.model import PretrainingModel
 from plbert.training.objectives import objectives_of
 from plbert.training.plan import Plan
-from plbert.training.schedule import starts_narrow
 from plbert.training.step import TrainStep
 from plbert.training.teachers import prepare_vectors
 from plbert.training.tuning.length import Costs, steps_for_time, time_a_step
@@ -71,20 +70,13 @@ class Trainer:
         self.step = plan.resumed.state.step if plan.resumed else 0
         self._speed = Speed()
 
-        state = plan.resumed.state if plan.resumed else None
-        model = PretrainingModel(
-            self.config, self.mixture, self.objectives, state.narrow if state else starts_narrow(self.config)
-        )
-        load_strictly(model, plan.weights, "The checkpoint")
-        model, sample = model.to(devices.device), self.loader.batch(self.step + 1)
+        # Memory must suffice for all the layers that the run will grow to.
+        model, sample = self._model_with(plan.weights, self.config.model.layers), self.loader.batch(self.step + 1)
         dtype = compute_dtype(self.config.hardware.precision, devices.device)
         shards = devices.count if self.config.hardware.strategy == "fsdp" else 1
-        # Memory must suffice for all the layers and the width that the run will grow to.
-        wanted = first_micro_batch(self.config, devices)
-        fitting = fit_micro_batch(
-            model.whole(widened=True) if model.is_narrow else model, dtype, wanted, sample, shards
-        )
+        fitting = fit_micro_batch(model, dtype, first_micro_batch(self.config, devices), sample, shards)
         self.train_step = TrainStep(model, self.config, devices, dtype, -devices.all_reduce_max(-fitting)[0])
+        state = plan.resumed.state if plan.resumed else None
         self._validator = Validator(self.run, self.mixture, self.config, dtype, state)
         self._check_batch = plan.resumed.check_batch if plan.resumed else sample.rows(0, 1).map(torch.clone)
         if plan.resumed:
@@ -92,17 +84,14 @@ class Trainer:
 
     def fit_into(self, deadline: float) -> None:
         """Sets the number of steps so that the run ends by then, on the first process's clock."""
-        devices, config, first = self.devices, self.config, self.train_step
-        last = first
-        if first.model.is_narrow:
-            last = TrainStep(first.model.whole(widened=True), config, devices, first.dtype, first.micro_batch)
-        timed = {step: time_a_step(step, self.mixture, devices) for step in dict.fromkeys([first, last])}
+        devices, config = self.devices, self.config
+        step_time = time_a_step(self.train_step, self.mixture, devices)
         started = time.perf_counter()
-        self._snapshot(last).files()
+        self._snapshot().files()
         # One process validates while the others wait.
         held_out = sum(int(corpus.validation.block_sizes.sum()) for corpus in self.mixture.corpora.values())
         validated = devices.count * min(config.validation.phonemes, held_out)
-        costs = Costs(timed[first], timed[last], time.perf_counter() - started, validated)
+        costs = Costs(step_time, time.perf_counter() - started, validated)
         steps = devices.from_first(lambda: steps_for_time(config, deadline - time.monotonic(), costs))
         self.config = self.train_step.config = config.model_copy(update={"steps": steps})
         devices.from_first(lambda: self.run.save_config(self.config))
@@ -118,7 +107,7 @@ class Trainer:
             finally:
                 checkpointer.wait()
         self.mixture.check_unchanged()
-        model, evaluation = self.train_step.whole_model(), self._validator.latest
+        model, evaluation = self._whole_model(), self._validator.latest
         if self.devices.is_first and not caught and (not evaluation or evaluation.step != self.step):
             evaluation = self._evaluate(model, callbacks)
         return TrainResult(
@@ -157,7 +146,7 @@ class Trainer:
             due = is_best or (devices.is_first and checkpointer.is_due(step) and not record.skipped)
             caught, save = devices.all_reduce_max(interrupt.signal_number, due)
             if caught or save or step == last_step:
-                snapshot = self._snapshot(self.train_step)
+                snapshot = self._snapshot()
                 if devices.is_first:
                     callbacks.before_save()
                     checkpointer.save(snapshot)
@@ -168,7 +157,7 @@ class Trainer:
         return 0
 
     def _validate(self, record: StepRecord, callbacks: Callbacks) -> tuple[StepRecord, bool]:
-        model = self.train_step.whole_model()
+        model = self._whole_model()
         if not self.devices.is_first or not (evaluation := self._evaluate(model, callbacks)):
             return record, False
         is_best = self._validator.remember(evaluation, record.layers, self.train_step.counters.is_settled(self.step))
@@ -178,10 +167,10 @@ class Trainer:
         settled = self.train_step.counters.is_settled(self.step)
         return callbacks.guarded("validation", lambda: self._validator.evaluate(model, self.step, settled))
 
-    def _snapshot(self, step: TrainStep) -> Snapshot:
+    def _snapshot(self) -> Snapshot:
         """Broken weights are an error, so that they never push out a good checkpoint. All processes must call this."""
-        model = step.whole_model()
-        weights, optimizer = (sharding.snapshot(part) for part in (model.state_dict(), step.optimizer.state))
+        model = self._whole_model()
+        weights, optimizer = (sharding.snapshot(part) for part in (model.state_dict(), self.train_step.optimizer.state))
         if not math.isfinite(loss := self._check_loss(model)):
             raise _diverged(self.step, "the weights give a non-finite loss")
         state = TrainState(
@@ -189,12 +178,11 @@ class Trainer:
             step=self.step,
             config=self.config,
             layers=model.encoder.shape.layers,
-            narrow=model.is_narrow,
             corpora=self.mixture.identities,
             teachers=self._teachers,
             weights_sha256=weights_sha256(weights),
             check_loss=loss,
-            counters=step.counters.model_copy(),
+            counters=self.train_step.counters.model_copy(),
             eval=self._validator.latest,
             validations=list(self._validator.validations),
         )
@@ -209,7 +197,7 @@ class Trainer:
         self.train_step.model.encoder.set_layers(state.layers)
         self.train_step.optimizer.load(saved.optimizer)
         self.train_step.counters = state.counters.model_copy()
-        loss = self._check_loss(self.train_step.whole_model())
+        loss = self._check_loss(self._whole_model())
         if not math.isclose(loss, state.check_loss, rel_tol=_CHECK_TOLERANCE):
             problem = f"The loaded model's loss on a fixed batch is {loss:.4f}, but it was {state.check_loss:.4f}."
             raise MismatchError([problem], "The weights did not arrive as they were saved, so no step was taken.")
@@ -219,6 +207,19 @@ class Trainer:
     @property
     def _teachers(self) -> dict[str, str]:
         return {name: fingerprint for each in self.objectives for name, fingerprint in each.teachers.items()}
+
+    def _whole_model(self) -> PretrainingModel:
+        """The model as one process can run it. Under FSDP, all processes must call this."""
+        model = self.train_step.model
+        if not any(map(sharding.is_sharded, (weights := model.state_dict()).values())):
+            return model
+        return self._model_with(sharding.snapshot(weights), model.encoder.shape.layers)
+
+    def _model_with(self, weights: dict[str, torch.Tensor], layers: int) -> PretrainingModel:
+        model = PretrainingModel(self.config, self.mixture, self.objectives)
+        load_strictly(model, weights, "The checkpoint")
+        model.encoder.set_layers(layers)
+        return model.to(self.devices.device)
 
     @torch.no_grad()
     def _check_loss(self, model: PretrainingModel) -> float:

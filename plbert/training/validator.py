@@ -23,7 +23,7 @@ class Validator:
         self.latest: Evaluation | None = state.eval if state else None
 
     def evaluate(self, model: PLBert, step: int, settled: bool) -> Evaluation:
-        fully_grown = model.encoder.shape == self._config.model
+        fully_grown = model.encoder.shape.layers == self._config.model.layers
         history = History(tuple(self.validations), settled, fully_grown, frozenset(self._run.steps()))
         return self._evaluator(model, self._dtype, step, history)
 

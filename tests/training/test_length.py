@@ -56,17 +56,15 @@ def test_the_length_suits_the_corpus(phonemes, steps):
 
 def test_the_steps_fill_the_time_by_their_measured_cost():
     config = validated(Config, {"minutes": 1, "batch.phonemes": 1024, "optimizer.growth": 0}, "")
-    flat, rising, quick = StepTime(1e-3, 1e-3), StepTime(2e-4, 1e-3), StepTime(1e-4, 1e-4)
-    assert steps_for_time(config, 60, Costs(flat, flat)) == 58
-    assert steps_for_time(config, 60, Costs(flat, flat, validated_phonemes=20_000)) == 47
+    flat, rising = StepTime(1e-3, 1e-3), StepTime(2e-4, 1e-3)
+    assert steps_for_time(config, 60, Costs(flat)) == 58
+    assert steps_for_time(config, 60, Costs(flat, validated_phonemes=20_000)) == 47
     saving = validated(Config, config.model_dump() | {"checkpoint.every": 10}, "")
-    assert steps_for_time(saving, 60, Costs(flat, flat, save_seconds=5)) == 39  # with four saves
+    assert steps_for_time(saving, 60, Costs(flat, save_seconds=5)) == 39  # with four saves
     growing = validated(Config, {"minutes": 1, "batch.phonemes": 1024}, "")
-    assert 80 < steps_for_time(growing, 60, Costs(rising, rising)) < 140
-    widening = validated(Config, config.model_dump() | {"optimizer.narrow": 0.5}, "")
-    assert steps_for_time(widening, 60, Costs(quick, flat)) == 106
+    assert 80 < steps_for_time(growing, 60, Costs(rising)) < 140
     with pytest.raises(InputError, match="too short"):
-        steps_for_time(config, 0.5, Costs(flat, flat))
+        steps_for_time(config, 0.5, Costs(flat))
 
 
 def test_minutes_become_steps_once_and_the_trial_leaves_no_trace(corpus, monkeypatch):

@@ -28,7 +28,7 @@ class Display(Callback):
         step, last = record.step, self._steps[-1]
         if not record.skipped:
             self._recent.append(record)
-        left = self._forecast.left(step, record.layers, record.narrow)
+        left = self._forecast.left(step, record.layers)
         if not self._has_forecast and self._forecast.is_sound and step < last:
             self._has_forecast = True
             say(f"The {last - step:,} steps to come will take about {duration(left)}.")

@@ -7,7 +7,7 @@ from plbert.batches.packing import WIDTHS
 from plbert.config import Config, Shape
 from plbert.model.encoder import layer_flops
 from plbert.runs.metrics import StepRecord
-from plbert.training.schedule import work
+from plbert.training.schedule import layer_steps
 
 _FORECAST_SECONDS = 10
 _FIXED_WORK = 1.5  # in layers
@@ -39,23 +39,23 @@ class Forecast:
 
     def __init__(self, config: Config, last_step: int) -> None:
         self._config, self._last = config, last_step
-        self._started, self._steps, self._done, self._to_come = time.monotonic(), 0, 0.0, 0.0
-        self._size: tuple[int, bool] | None = None
+        self._started, self._steps, self._work = time.monotonic(), 0, 0.0
+        self._layers_to_come = 0
+        self._layers = 0
         # A voice's encoder is `base`-sized, and makes no backward pass.
         teacher = Shape().layers * layer_flops(Shape(), WIDTHS[1]) / 3 / layer_flops(config.model, WIDTHS[1])
-        self._teacher = teacher * bool(config.voice.model)
+        self._fixed = _FIXED_WORK + teacher * bool(config.voice.model)
 
     @property
     def is_sound(self) -> bool:
         return self._steps >= 5 and time.monotonic() - self._started >= _FORECAST_SECONDS
 
-    def left(self, step: int, layers: int, narrow: bool = False) -> float:
+    def left(self, step: int, layers: int) -> float:
         """Call it after each step."""
-
-        def work_of(first: int, last: int) -> float:
-            return work(first, last, self._config, layers, narrow, _FIXED_WORK) + self._teacher * (last - first + 1)
-
-        own = work_of(step, step)
-        self._to_come = self._to_come - own if self._size == (layers, narrow) else work_of(step + 1, self._last)
-        self._steps, self._done, self._size = self._steps + 1, self._done + own, (layers, narrow)
-        return (time.monotonic() - self._started) / self._done * max(0, self._to_come)
+        self._steps, self._work = self._steps + 1, self._work + layers + self._fixed
+        if layers == self._layers:
+            self._layers_to_come -= layers
+        else:
+            self._layers, self._layers_to_come = layers, layer_steps(step + 1, self._last, self._config, layers)
+        work_to_come = self._layers_to_come + self._fixed * (self._last - step)
+        return (time.monotonic() - self._started) / self._work * work_to_come

@@ -3,9 +3,6 @@
 A head can read a fact however faintly the state says it, and whatever else the state says. A voice's predictor learns
 from a few hours of speech, and can't. So the symbol and the teachers' features have no heads: each has directions of
 its own in the state, and must fill them and nothing else.
-
-The directions are those of the narrow model that a run may start as. A wider state holds copies of such a state, so
-widening changes no loss.
 """
 
 import math
@@ -24,39 +21,26 @@ _ENERGY = {"voice": 1, "teacher": 0.4, "symbol": 2}
 
 class Slot:
     def __init__(self, config: Config, name: str) -> None:
-        hidden, sizes = config.model.narrowed.hidden, _sizes(config)
-        self._hidden = hidden
+        hidden, sizes = config.model.hidden, _sizes(config)
         start = sum([*sizes.values()][: [*sizes].index(name)])
         self.size, self._span = sizes[name], slice(start, start + sizes[name])
         self._length = math.sqrt(hidden * _ENERGY[name] / sum(_ENERGY[each] for each in sizes if sizes[each]))
 
     def squared_errors(self, states: Tensor, targets: Tensor) -> Tensor:
         """One for each state. `targets` have a length of about 1."""
-        directions = _frame(self._hidden, states.device, states.dtype)[self._span]
-        if states.shape[1] > self._hidden:
-            states = self._copies(states).mean(1)
+        directions = _frame(states.shape[1], states.device, states.dtype)[self._span]
         return ((states @ directions.T).float() / self._length - targets).square().sum(-1)
-
-    def spread(self, states: Tensor) -> Tensor | float:
-        """How far each state's copies are from their mean, on the scale of `squared_errors`."""
-        if states.shape[1] == self._hidden:
-            return 0
-        copies = self._copies(states).float()
-        return (copies - copies.mean(1, keepdim=True)).square().mean(1).sum(-1) / self._length**2
-
-    def _copies(self, states: Tensor) -> Tensor:
-        return states.unflatten(1, (-1, self._hidden))
 
 
 def _sizes(config: Config) -> dict[str, int]:
-    voice, text, hidden = config.voice, config.teacher, config.model.narrowed.hidden
+    voice, text = config.voice, config.teacher
     sizes = {
         "voice": (voice.dimensions or 0) if voice.model else 0,
         "teacher": text.taught_dimensions if text.model and config.losses.symbol else 0,
     }
-    if (left := hidden - sum(sizes.values())) < _MIN_SYMBOL_SHARE * hidden:
+    if (left := config.model.hidden - sum(sizes.values())) < _MIN_SYMBOL_SHARE * config.model.hidden:
         raise InputError(
-            f"The teachers take {sum(sizes.values())} of a state's {hidden} directions, which leaves too "
+            f"The teachers take {sum(sizes.values())} of a state's {config.model.hidden} dimensions, which leaves too "
             "few for the symbol. Lower voice.dimensions or teacher.leading."
         )
     return sizes | {"symbol": left}

@@ -36,5 +36,5 @@ class SymbolCode(Objective):
 
     def summed_loss(self, states: Tensor, head: nn.Linear | None, batch: Batch) -> Tensor:
         self._codes = self._codes.to(states.device)
-        errors = self._slot.squared_errors(states, self._codes[batch["inputs"].flatten()]) + self._slot.spread(states)
+        errors = self._slot.squared_errors(states, self._codes[batch["inputs"].flatten()])
         return (errors * batch["coded"].flatten()).sum()

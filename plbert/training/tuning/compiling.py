@@ -13,7 +13,7 @@ from plbert.batches.packing import WIDTHS
 from plbert.config import Config
 from plbert.console import say, warn
 from plbert.model.encoder import Encoder, LayerWeights, layer, layer_flops
-from plbert.training.schedule import work
+from plbert.training.schedule import layer_steps
 
 # Rough FLOPs a second. The choice must follow from the config alone, never from a clock, or resume is not exact.
 _SPEEDS = {"cpu": 1e11, "cuda": 5e13}
@@ -24,7 +24,7 @@ _TYPICAL_PHONEMES = {"cpu": 2048, "cuda": 16384}
 def is_worth_compiling(config: Config, device: torch.device) -> bool:
     if config.hardware.compile != "auto" or device.type not in _SPEEDS:
         return config.hardware.compile is True
-    flops = work(1, config.steps, config) * config.batch.phonemes * layer_flops(config.model, WIDTHS[1])
+    flops = layer_steps(1, config.steps, config) * config.batch.phonemes * layer_flops(config.model, WIDTHS[1])
     return (config.minutes or flops / _SPEEDS[device.type] / 60) >= _REPAYING_MINUTES[device.type]
 
 

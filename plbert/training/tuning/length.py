@@ -13,7 +13,7 @@ from plbert.corpus.mixture import Mixture
 from plbert.errors import InputError
 from plbert.training.distributed.devices import Devices
 from plbert.training.loader import Loader
-from plbert.training.schedule import layers_at, narrow_steps
+from plbert.training.schedule import layers_at
 from plbert.training.step import TrainStep
 
 _EPOCHS = 8
@@ -40,8 +40,7 @@ class StepTime(NamedTuple):
 
 
 class Costs(NamedTuple):
-    narrow: StepTime
-    wide: StepTime
+    step: StepTime
     save_seconds: float = 0
     validated_phonemes: int = 0
 
@@ -70,11 +69,8 @@ def steps_for_time(config: Config, seconds: float, costs: Costs) -> int:
     def cost(steps: int) -> float:
         run = config.model_copy(update={"steps": steps})
         sample = np.linspace(1, steps, min(steps, _SAMPLED_STEPS))
-        layers = layers_at(sample, run)
-        a_phoneme = np.where(
-            sample <= narrow_steps(run), costs.narrow.at(layers, run), costs.wide.at(layers, run)
-        ).mean()
-        validations = (steps - 1) // config.validation.every * a_phoneme + costs.wide.deep
+        a_phoneme = costs.step.at(layers_at(sample, run), run).mean()
+        validations = (steps - 1) // config.validation.every * a_phoneme + costs.step.deep
         saves = 1 + max((steps - 1) // config.checkpoint.every, seconds // (60 * config.checkpoint.minutes))
         return float(
             steps * config.batch.phonemes * a_phoneme
