@@ -6,18 +6,35 @@ import shutil
 from pathlib import Path
 
 import plbert
+from plbert.text.pipeline import Pipeline
+from plbert.text.spec import TextSpec
 from tests.helpers import SENTENCES, edit_json, write
 from tests.training.test_languages import TEXTS
 from tests.training.test_targets import save_bert
+from tests.voices import save_recordings
 
 SHAPE = {"model": {"hidden": 8, "heads": 2, "ffn": 8, "layers": 3, "embedding": 8}, "hardware.precision": "fp32"}
 STEPS, STOP = 6, 3
+
+
+def save_pipelines(file):
+    """For the texts of the first release."""
+    saved = {}
+    for language, first in json.loads(file.with_name("pipelines-0.1.0.json").read_bytes()).items():
+        spec = TextSpec.create(first["pipeline"]["language"], first["pipeline"]["g2p"])
+        spec.save(Path())
+        saved[language] = {
+            "pipeline": json.loads(Path("pipeline.json").read_bytes()),
+            "phonemes": {text: Pipeline(spec).line(text).phonemes for text in first["phonemes"]},
+        }
+    write(file, json.dumps(saved, ensure_ascii=False))
 
 
 def main():
     folder = Path(__file__).with_name(plbert.__version__)
     folder.mkdir()
     os.chdir(folder)
+    save_pipelines(folder.with_name(f"pipelines-{plbert.__version__}.json"))
     write("tr.txt", "\n".join(SENTENCES))
     write("hi.txt", "\n".join(TEXTS["hi"][:6]))
     plbert.build_map("tr", "tr.txt", workers=1)
@@ -27,12 +44,15 @@ def main():
     runs = {
         "plain": {"data": "data/tr", "settings": SHAPE},
         "mixed": {"data": ["pieces/tr", "pieces/hi"], "teacher": "bert", "settings": SHAPE | {"teacher.dimensions": 4}},
+        "voiced": {"data": "data/tr", "settings": SHAPE | {"voice": {"model": "runs/plain", "dimensions": 4}}},
     }
     expected = {}
     for name, options in runs.items():
         stopped = plbert.train(run=f"runs/{name}", config="tiny", steps=STEPS, stop_at=STOP, **options)
         whole = plbert.train(run=f"whole/{name}", config="tiny", steps=STEPS, **options)
         expected[name] = {"stopped": stopped["eval"]["word_loss"], "finished": whole["eval"]["word_loss"]}
+    save_recordings("alignments", 12)
+    plbert.evaluate("runs/voiced", probes=["alignments"])
     for to in ("styletts2", "hf"):
         plbert.export("runs/plain", to=to, out=f"exports/{to}")
     plbert.import_original("exports/styletts2", "exports/imported")
@@ -43,7 +63,8 @@ def main():
     # What remains must not name this machine's folders.
     for record in Path().glob("runs/*/run.json"):
         edit_json(record, lambda content: [corpus["places"].pop() for corpus in content["corpora"]])
-    for pattern in ("*.txt", "bert", "whole", "*/*/used_by.json", "*/*/report.html", "**/.lock", "**/lock"):
+    scratch = ("*.txt", "pipeline.json", "alignments", "bert", "whole")
+    for pattern in (*scratch, "*/*/used_by.json", "*/*/report.html", "**/.lock", "**/lock"):
         for path in list(Path().glob(pattern)):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 

@@ -44,7 +44,11 @@ def test_the_same_build_again_leaves_the_corpus_that_runs_depend_on(expected):
     assert Corpus("more").text == text
 
 
-@pytest.mark.parametrize("name", ["plain", "mixed"])
+@pytest.mark.parametrize(
+    ("expected", "name"),
+    [pytest.param(path, run.name, id=f"{path.name}-{run.name}") for path in RELEASES for run in sorted(path.glob("runs/*"))],
+    indirect=["expected"],
+)
 def test_a_run_resumes_to_where_that_release_would_have_ended(expected, name):
     run = f"runs/{name}"
     assert plbert.verify(run)["problems"] == []
