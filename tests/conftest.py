@@ -7,7 +7,6 @@ import torch
 from hypothesis import settings
 
 import plbert
-from plbert.api.demo import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.register_profile("fuzz", deadline=None, max_examples=20_000, database=None)
@@ -44,6 +43,8 @@ def in_own_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def project(tmp_path_factory, offline_on_the_cpu):
     """The demo's corpus as data/tr, and 40 steps of `tiny` as runs/tr. Copy it before changing it."""
+    from plbert.api.demo import SAMPLE  # it imports packages that the CUDA tests must do without
+
     folder = tmp_path_factory.mktemp("project")
     plbert.build_map("tr", SAMPLE, folder / "data/tr", workers=1)
     shutil.copytree(folder / "data/tr", folder / "unused")

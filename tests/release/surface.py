@@ -15,6 +15,7 @@ from plbert.config import Config, flat
 JSON_CALLS = [
     "build-map --lang tr --source talks.jsonl --out built --workers 1",
     "show --data data/tr",
+    "audit --data data/tr",
     "phonemize --lang tr train.txt",
     "teach --data data/tr --teacher bert --dimensions 4",
     "train --data data/tr",
