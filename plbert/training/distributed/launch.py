@@ -1,4 +1,7 @@
-"""Starts one process for each device, and ends them all when one fails."""
+"""Starts one process for each device, and ends them all when one fails.
+
+torch's launcher kills its ranks 30 seconds after a signal, which can be before a slow step is saved.
+"""
 
 import os
 import pickle
