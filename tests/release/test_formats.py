@@ -46,7 +46,11 @@ def test_the_same_build_again_leaves_the_corpus_that_runs_depend_on(expected):
 
 @pytest.mark.parametrize(
     ("expected", "name"),
-    [pytest.param(path, run.name, id=f"{path.name}-{run.name}") for path in RELEASES for run in sorted(path.glob("runs/*"))],
+    [
+        pytest.param(path, run.name, id=f"{path.name}-{run.name}")
+        for path in RELEASES
+        for run in sorted(path.glob("runs/*"))
+    ],
     indirect=["expected"],
 )
 def test_a_run_resumes_to_where_that_release_would_have_ended(expected, name):
