@@ -97,12 +97,12 @@ def sweep(data: Path) -> Findings:
 
 # Each with its limit in seconds.
 PARTS: dict[str, tuple[Callable[[Path], Findings], int]] = {
-    "CUDA tests": (cuda_tests, 70),
-    "resume in bf16": (partial(resume, "bf16"), 40),
-    "resume in fp16": (partial(resume, "fp16"), 40),
-    "step, eager": (partial(speed, False), 55),
-    "step, compiled": (partial(speed, True), 130),
-    "waiting for batches": (waiting, 45),
+    "CUDA tests": (cuda_tests, 100),
+    "resume in bf16": (partial(resume, "bf16"), 35),
+    "resume in fp16": (partial(resume, "fp16"), 35),
+    "step, eager": (partial(speed, False), 50),
+    "step, compiled": (partial(speed, True), 125),
+    "waiting for batches": (waiting, 35),
     "phoneme and word loss": (sweep, 75),
 }
 
