@@ -42,10 +42,10 @@ def _introduction(trainer: Trainer) -> str:
     parameters = sum(parameter.numel() for parameter in step.model.encoder.parameters())
     epochs = sampler.epochs(config.steps)
     mix = [
-        f"\n  {name}: {corpus.path}, {sampler.shares[name]:.0%} of the mix, {epochs[name]:.1f} epochs"
+        f"\n  {name}: {corpus.path}, {sampler.shares[name]:.0%} of the mix, {epochs[name]:,.2f} epochs"
         for name, corpus in trainer.mixture.originals.items()
     ]
-    once = f", {max(epochs.values()):.1f} epochs" if len(mix) == 1 else ""
+    once = f", {max(epochs.values()):,.2f} epochs" if len(mix) == 1 else ""
     return (
         f"Training {config.preset} ({parameters / 1e6:.1f}M in the encoder) on {trainer.mixture} in "
         f"{trainer.run.path}: {config.steps:,} steps of {config.batch.phonemes:,} phonemes{once}; "
