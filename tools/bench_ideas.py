@@ -4,8 +4,8 @@ python tools/bench_ideas.py --data data/tr [--steps 200] [--seeds 2] [--config s
 """
 
 import argparse
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -24,12 +24,18 @@ class Without(NamedTuple):
     steps: float = 1  # the share of the steps that fits into the same time; the printed seconds are the check
 
 
+@contextmanager
+def _adamw_alone() -> Iterator[None]:
+    with patch.object(optimizer, "_MATRICES", set()), patch.object(optimizer.Optimizer, "_muon"):
+        yield
+
+
 def variants(config: Config) -> dict[str, Without]:
     return {
         "nothing": Without(),
         "locality bias": Without(change=partial(patch, "trial.initialize", partial(initialize, local=False))),
         "growing layers": Without({"optimizer.growth": 0}, steps=0.62),
-        "Muon": Without({"optimizer.lr": 1e-3}, partial(patch.object, optimizer, "_MATRICES", set()), steps=1.2),
+        "Muon": Without({"optimizer.lr": 1e-3}, _adamw_alone, steps=1.2),
         "word head's own rate": Without({"optimizer.word_head_lr": config.optimizer.lr}),
         "sampled softmax": Without({"batch.word_candidates": 1 << 20}, steps=0.6),
         "blocks side by side": Without(change=partial(patch, "plbert.batches.sampler._GROUP_BLOCKS", 1)),

@@ -3,6 +3,7 @@
 import math
 
 from plbert.config import Config
+from plbert.errors import quoted
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.results import BARE, SPEECH_METRICS, UNTRAINED, Evaluation, Readiness, SavedProbes, SpeechResult
 from plbert.runs.run import Run
@@ -10,19 +11,25 @@ from plbert.runs.run import Run
 # The shortest runs that have beaten bare symbols on real speech. A text model's vectors take longer to learn.
 _PROVEN_PHONEMES, _PROVEN_WITH_TEXT_MODEL = 1_000_000, 3_500_000
 _FAULTS = ("broken data", "diverged", "overfitting")
-_EXPORT = "Export it: plbert export --out DIR --tts-checkpoint VOICE"
-_MEASURE = "Measure it on your recordings: plbert eval --probe ALIGNMENTS"
+_EXPORT = "Export it: plbert export --run {run} --out DIR --tts-checkpoint VOICE"
+_MEASURE = "Measure it on your recordings: plbert eval --run {run} --probe ALIGNMENTS"
 _TEACHER = "Start a new --run with --teacher auto."
 
 
 def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedProbes) -> Readiness:
-    config, step = checkpoint.config, checkpoint.step
+    # Without --run, a pasted command would act on the default run, which may be another.
+    run = Run.around(checkpoint)
+    found = _assess(checkpoint.config, checkpoint.step, evaluation, probes)
+    return found.model_copy(update={"next_step": found.next_step.replace("{run}", quoted(run.path) if run else "RUN")})
+
+
+def _assess(config: Config, step: int, evaluation: Evaluation | None, probes: SavedProbes) -> Readiness:
     measured = {name: result for name, result in probes.speech.items() if result.step == step}
     if evaluation and evaluation.verdict in _FAULTS:
         return _not_ready(f"The run's verdict is {evaluation.verdict!r}.", evaluation.advice)
     if step < config.steps:
         evidence = f"It is at step {step:,} of {config.steps:,}, and most of the gain comes as the rates fall."
-        return _not_ready(evidence, "Let `plbert train` finish.")
+        return _not_ready(evidence, "Let `plbert train --run {run}` finish.")
     # Held states are the voice's own, which its predictors can read whatever a linear classifier makes of them.
     if (erased := _erased(evaluation)) and not config.voice.holds_states:
         evidence = f"The voice would see only the states, and they lose symbols: {erased} can be read back."
@@ -89,7 +96,7 @@ def _more(config: Config) -> str:
     if not _keeps_symbols(config) or not config.has_teacher:
         return _TEACHER
     enough = math.ceil(_proven_phonemes(config) / config.batch.phonemes)
-    return f"Train on: plbert train --steps {max(2 * config.steps, enough)}"
+    return f"Train on: plbert train --run {{run}} --steps {max(2 * config.steps, enough)}"
 
 
 def _proven_phonemes(config: Config) -> int:

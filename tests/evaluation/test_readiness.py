@@ -1,3 +1,4 @@
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -48,8 +49,11 @@ def speech(bare, untrained=(-3, -2), step=1000):
 def test_the_answer_and_the_next_step(settings, step, commas, probes, answer, next_step):
     config = validated(Config, preset("small") | {"steps": 1000} | settings, "")
     evaluation = SimpleNamespace(verdict="learning", read_back={",": ReadBack(share=commas, count=300)})
-    found = assess(SimpleNamespace(config=config, step=step), evaluation, probes)
+    found = assess(
+        SimpleNamespace(config=config, step=step, path=Path("my run/checkpoints/step_1")), evaluation, probes
+    )
     assert found.answer == answer and next_step in found.next_step
+    assert "plbert " not in found.next_step or " --run 'my run'" in found.next_step
 
 
 def test_a_short_run_is_not_ready_in_every_place_that_says_so(run):
