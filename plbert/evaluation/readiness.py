@@ -8,7 +8,7 @@ from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.results import BARE, SPEECH_METRICS, UNTRAINED, Evaluation, Readiness, SavedProbes, SpeechResult
 from plbert.runs.run import Run
 
-# The shortest runs that have beaten bare symbols on real speech. A text model's vectors take longer to learn.
+# The runs that the recipe was tuned on, which beat bare symbols. A text model's vectors take longer to learn.
 _PROVEN_PHONEMES, _PROVEN_WITH_TEXT_MODEL = 1_000_000, 3_500_000
 _FAULTS = ("broken data", "diverged", "overfitting")
 _EXPORT = "Export it: plbert export --run {run} --out DIR --tts-checkpoint VOICE"
@@ -40,7 +40,7 @@ def _assess(config: Config, step: int, evaluation: Evaluation | None, probes: Sa
         evidence = "Its states are held near those of the voice that it started from."
         return Readiness(answer="probably ready", evidence=evidence, next_step=_EXPORT)
     if (phonemes := step * config.batch.phonemes) < _PROVEN_PHONEMES:
-        evidence = f"It has read {phonemes:,} phonemes, and no run of under a million is known to help a voice."
+        evidence = f"It has read {phonemes:,} phonemes, and the recipe is tuned for a million or more."
         return _not_ready(evidence, _more(config))
     if not _keeps_symbols(config):
         evidence = f"With its recipe, which has no losses.symbol, real speech is predicted worse than from {BARE}."
