@@ -55,6 +55,7 @@ class Batching(Settings):
     phonemes: int = Field(2048, ge=2 * MAX_POSITIONS)
     join_rate: float = Field(0.1, ge=0, le=1)
     word_candidates: int = Field(1024, ge=2)
+    repeat_after: int | None = Field(None, ge=1)  # steps after which the same sentences come again, with new masks
 
 
 class Masking(Settings):

@@ -40,7 +40,8 @@ class Sampler:
 
     def rows(self, step: int) -> Rows:
         """Steps count from 1."""
-        window, place = divmod(step - 1, WINDOW_STEPS)
+        repeat_after = self._config.batch.repeat_after
+        window, place = divmod((step - 1) % repeat_after if repeat_after else step - 1, WINDOW_STEPS)
         utterances, batches = self._window(window)
         return utterances.gather(*batches[place])
 

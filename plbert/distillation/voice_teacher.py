@@ -1,5 +1,7 @@
 """A voice's own encoder as a teacher. It runs beside the student, on the same text with no masks."""
 
+import hashlib
+
 import torch
 from torch import Tensor, nn
 
@@ -14,7 +16,8 @@ _MAX_UNREAD_SHARE = 0.2  # Vietnamese, whose tones are digits, has a tenth
 
 
 class VoiceTeacher:
-    def __init__(self, name: str, mixture: Mixture) -> None:
+    def __init__(self, name: str, mixture: Mixture, keeps_states: bool = False) -> None:
+        self._keeps_states, self._kept = keeps_states, dict[object, Tensor]()
         ours = mixture.maps.symbols
         source = open_encoder(fetch(name), ours=ours)
         if is_kokoros(ours) and not is_kokoros(source.symbols):
@@ -38,10 +41,20 @@ class VoiceTeacher:
             )
 
     @torch.no_grad()
-    def states(self, *rows: Tensor, dtype: torch.dtype) -> Tensor:
-        """The state at each of the student's symbols. Those that have no place get a meaningless one."""
+    def states(self, *rows: Tensor, dtype: torch.dtype, axes: Tensor | None = None) -> Tensor:
+        """The state at each of the student's symbols, projected on `axes`. A symbol with no place gets an arbitrary one.
+
+        Projected states are small, so on a CPU, where the teacher is most of a step, they are kept for rows that recur.
+        """
         ids, utterances, positions, places = rows
-        states = self.encoder.to(ids.device)(ids, utterances, positions, dtype)
+        key = None
+        if self._keeps_states and axes is not None and ids.device.type == "cpu":
+            key = (ids.shape, dtype, hashlib.sha256(torch.stack([ids, utterances]).numpy().data).digest())
+        if (states := self._kept.get(key)) is None:
+            states = self.encoder.to(ids.device)(ids, utterances, positions, dtype)
+            states = states if axes is None else states.float() @ axes
+            if key:
+                self._kept[key] = states
         return states.gather(1, places.clamp(min=0)[..., None].expand_as(states))
 
 
@@ -73,5 +86,5 @@ class Context(nn.Module):
         self.by_symbol.copy_(by_symbol @ self.axes)
         self.by_position.copy_(by_position @ self.axes)
 
-    def forward(self, states: Tensor, ids: Tensor, positions: Tensor) -> Tensor:
-        return states.float() @ self.axes - self.by_symbol[ids] - self.by_position[positions]
+    def forward(self, projected: Tensor, ids: Tensor, positions: Tensor) -> Tensor:
+        return projected - self.by_symbol[ids] - self.by_position[positions]

@@ -27,7 +27,7 @@ class VoiceDistillation(Objective):
     def __init__(self, config: Config, mixture: Mixture) -> None:
         super().__init__(config, mixture)
         self.weight, self._dimensions = config.voice.weight, config.voice.dimensions
-        self._teacher = VoiceTeacher(str(config.voice.model), mixture)
+        self._teacher = VoiceTeacher(str(config.voice.model), mixture, keeps_states=bool(config.batch.repeat_after))
         self._slot = Slot(config, self.name) if self._dimensions else None
         hidden = self._teacher.encoder.shape.hidden
         if not self._dimensions and (hidden != config.model.hidden or config.losses.symbol):
@@ -77,10 +77,10 @@ class VoiceDistillation(Objective):
     def count(self, batch: Batch) -> int:
         return int((batch["voice_places"] >= 0).count_nonzero())
 
-    def summed_loss(self, states: Tensor, head: nn.Module | None, batch: Batch) -> Tensor:
+    def summed_loss(self, states: Tensor, head: Context | None, batch: Batch) -> Tensor:
         """The squared error. Guessing the mean of the context gives 1 a place."""
         rows = (batch[f"voice_{name}"] for name in TeacherRows._fields)
-        theirs = self._teacher.states(*rows, dtype=states.dtype).flatten(0, 1)
+        theirs = self._teacher.states(*rows, dtype=states.dtype, axes=head.axes if head else None).flatten(0, 1)
         if self._slot and head:
             errors = self._slot.squared_errors(
                 states, head(theirs, batch["inputs"].flatten(), batch["positions"].flatten())
