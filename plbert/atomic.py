@@ -1,5 +1,6 @@
 """Folders that appear whole or not at all, and outputs that destroy nothing."""
 
+import json
 import os
 import shutil
 import stat
@@ -27,6 +28,7 @@ def atomic_folder(path: Path, outdated: Collection[str] = ()) -> Iterator[Path]:
         try:
             if old.exists() and not path.exists():  # the last process was killed between its two renames
                 old.rename(path)
+            _finish_move(scratch, path)
             for leftover in (draft, old):
                 shutil.rmtree(leftover, ignore_errors=True)
             draft.mkdir()
@@ -34,11 +36,20 @@ def atomic_folder(path: Path, outdated: Collection[str] = ()) -> Iterator[Path]:
             for entry in [*draft.rglob("*"), draft]:
                 sync(entry)
             if _is_pinned(path) or not _swap(draft, path, old, outdated):
-                _move_in(draft, path, old, outdated)
+                write_text(scratch / "replaced", json.dumps(sorted({*outdated, *os.listdir(draft)})))  # noqa: PTH208
+                draft.rename(scratch / "ready")
+                _finish_move(scratch, path)
             sync(path.parent if path.parent == scratch.parent else path)
         finally:
-            if path.exists() or not old.exists():
+            if (path.exists() or not old.exists()) and not (scratch / "ready").exists():
                 shutil.rmtree(scratch, ignore_errors=True)
+
+
+def finish_killed_write(path: Path) -> None:
+    """Makes `path` whole if a process was killed while it moved a finished draft in."""
+    if ((scratch := scratch_path(path, "draft")) / "ready").is_dir():
+        with exclusive(scratch / "lock", f"Another process is writing {path}. Wait for it, or choose another --out."):
+            _finish_move(scratch, path)
 
 
 def scratch_path(path: Path, purpose: str) -> Path:
@@ -105,11 +116,19 @@ def _swap(draft: Path, path: Path, old: Path, outdated: Collection[str]) -> bool
     return True
 
 
-def _move_in(draft: Path, path: Path, old: Path, outdated: Collection[str]) -> None:
-    """Entry by entry, with all the old ones out before any new one is in, so that the two are never mixed."""
-    old.mkdir(exist_ok=True)
-    for name in sorted({*outdated, *(entry.name for entry in draft.iterdir())}):
-        with suppress(FileNotFoundError):
-            shutil.move(path / name, old / name)
-    for entry in sorted(draft.iterdir()):
+def _finish_move(scratch: Path, path: Path) -> None:
+    """Moves a finished draft in, entry by entry. All old entries go out first, so the two are never mixed.
+
+    Each step can be repeated, so the next process finishes what a killed one began.
+    """
+    if not (ready := scratch / "ready").is_dir():
+        return
+    if (replaced := scratch / "replaced").is_file():
+        (scratch / "old").mkdir(exist_ok=True)
+        for name in json.loads(replaced.read_bytes()):
+            with suppress(FileNotFoundError):
+                shutil.move(path / name, scratch / "old" / name)
+        replaced.unlink()
+    for entry in sorted(ready.iterdir()):
         shutil.move(entry, path / entry.name)
+    ready.rmdir()

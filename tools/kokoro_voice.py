@@ -11,16 +11,16 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 import torch
 from torch import Tensor
 
 from plbert.files import shipped
 from plbert.formats.kokoro_onnx import GRAPH, graph_weights
-from plbert.formats.reading import fetch
 from plbert.formats.voice import WRAPPER, settings_of
+from plbert.hub import KOKORO_GRAPH, fetch
 from plbert.text.spelling import kokoro_table
-from plbert.training.teachers import KOKORO
 
 _PARTS = ("bert_encoder", "bert", "predictor", "text_encoder", "decoder")
 
@@ -36,12 +36,20 @@ def kokoro_model(config: Path, weights: Path) -> Any:
         return importlib.import_module("kokoro.model").KModel("hexgrad/Kokoro-82M", str(config), str(weights)).eval()
 
 
+def stock_kokoro(weights: Path) -> Any:
+    return kokoro_model(weights.with_name("config.json"), weights)
+
+
+def read_styles(path: Path) -> Tensor:
+    return torch.from_numpy(np.fromfile(path, np.float32)).view(-1, 1, 256)
+
+
 def write_checkpoint(folder: Path) -> Path:
     """In the published layout, with its `config.json` beside it."""
     if (file := folder / "kokoro-v1_0.pth").exists():
         return file
     folder.mkdir(parents=True, exist_ok=True)
-    weights = _torch_weights(fetch(KOKORO) / GRAPH)
+    weights = _torch_weights(fetch(KOKORO_GRAPH) / GRAPH)
     encoder = settings_of({name.removeprefix("bert."): tensor for name, tensor in weights.items()})
     vocabulary = {symbol: index for symbol, index in kokoro_table().ids.items() if len(symbol) == 1}
     config = json.loads(shipped("kokoro.json").read_bytes()) | {"n_token": 178, "plbert": encoder, "vocab": vocabulary}

@@ -10,6 +10,7 @@ from plbert.api.load import TextEncoder
 from plbert.console import say, warn
 from plbert.corpus.manifest import only_language
 from plbert.corpus.mixture import Mixture
+from plbert.encoders import open_encoder
 from plbert.errors import InputError
 from plbert.evaluation.evaluator import evaluate_checkpoint
 from plbert.evaluation.probes.fitting import Prober
@@ -17,8 +18,8 @@ from plbert.evaluation.probes.tasks import FIT_SENTENCES, Task, pause_task, task
 from plbert.evaluation.readiness import assess
 from plbert.evaluation.speech.probe import probe_speech
 from plbert.evaluation.speech.task import speech_task
+from plbert.exports.branch import with_text_branch
 from plbert.files import PathLike, Paths, as_paths
-from plbert.formats.reading import open_encoder
 from plbert.model.devices import default_device
 from plbert.model.pretrained import Pretrained
 from plbert.report import write_page
@@ -26,6 +27,7 @@ from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.locate import corpora_of
 from plbert.runs.results import ProbeResult, SavedProbes, SpeechResult
 from plbert.runs.run import Run
+from plbert.runs.verifier import readable_by
 from plbert.text.language import base_language
 
 PAUSES = "pauses"
@@ -38,6 +40,7 @@ def evaluate(
     *,
     lang: str | None = None,
     g2p: str | None = None,
+    text_model: str | None = None,
 ) -> dict[str, Any]:
     """Held-out metrics and a verdict for a run or one of its checkpoints, and probes for any encoder.
 
@@ -49,6 +52,13 @@ def evaluate(
     for name, source in sources.items():
         if not isinstance(source.origin, Checkpoint) and not probes:
             raise InputError(f"{name} is an encoder without a run, so only probes can score it. Add --probe.")
+    if text_model:
+        if not probes:
+            raise InputError("Only a probe can show what --text-model adds. Add --probe with your recordings.")
+        branched = {
+            f"{name or 'model'} + text model": _with_branch(own, text_model, data) for name, own in sources.items()
+        }
+        sources = {**branched, **sources}
     paths = [Path(probe) for probe in dict.fromkeys(probes) if probe != PAUSES]
     tasks = tasks_from_files([path for path in paths if not path.is_dir()])
     if PAUSES in probes:
@@ -61,8 +71,14 @@ def evaluate(
     return results[0] if len(results) == 1 else {"runs": results}
 
 
+def _with_branch(source: Pretrained, text_model: str, data: Paths) -> Pretrained:
+    if isinstance(checkpoint := source.origin, Checkpoint):
+        return with_text_branch(source, text_model, readable_by(checkpoint, corpora_of(checkpoint, data)))
+    return with_text_branch(source, text_model, Mixture(as_paths(data)) if data else None)
+
+
 def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: SavedProbes) -> dict[str, Any]:
-    checkpoint = source.origin if isinstance(source.origin, Checkpoint) else None
+    checkpoint = source.origin if isinstance(source.origin, Checkpoint) and not source.branch else None
     run = checkpoint and Run.around(checkpoint)
     if not checkpoint or not (run or data or found == SavedProbes()):
         return {"run": str(name), **found.as_json()}
@@ -103,7 +119,7 @@ def _probe_speech(
 
 
 def _reader(source: Pretrained, language: str | None, g2p: str | None) -> TextEncoder:
-    source.encoder.to(default_device())
+    source.model.to(default_device())
     return TextEncoder(source, language, g2p)
 
 

@@ -11,11 +11,11 @@ from plbert.atomic import atomic_folder, is_vacant
 from plbert.build.summary import summarize
 from plbert.console import warn
 from plbert.corpus.store import Corpus
+from plbert.encoders import open_encoder
 from plbert.errors import InputError
 from plbert.files import PathLike, checksum
 from plbert.formats import original
 from plbert.formats.original_corpus import import_corpus
-from plbert.formats.reading import open_encoder
 from plbert.maps import Maps
 from plbert.runs.state import STATE, WEIGHTS, ImportedConfig, ImportedState
 

@@ -1,16 +1,17 @@
 """`load`: a trained encoder with its own text pipeline, for use from Python."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import torch
 
 from plbert.config import MAX_SYMBOLS
+from plbert.encoders import open_encoder
 from plbert.errors import InputError
 from plbert.files import PathLike
-from plbert.formats.reading import fetch, open_encoder
+from plbert.hub import fetch
 from plbert.model.pretrained import Pretrained
 from plbert.text.passages import phonemize_texts
 from plbert.text.pipeline import Pipeline
@@ -25,12 +26,14 @@ class Encoding:
     words: list[dict[str, str | int]]
     ids: torch.Tensor
     hidden_states: torch.Tensor
+    word_vectors: torch.Tensor | None = None  # a text branch's, in rows like those; a fine-tune learns to add them
 
 
 class TextEncoder:
     def __init__(self, source: Pretrained, lang: str | None, g2p: str | None, lexicon: PathLike | None = None) -> None:
-        self.model, self.symbols = source.encoder, source.symbols
-        self._folder, self._lang, self._g2p, self._lexicon = source.folder, lang, g2p, lexicon
+        self.model, self.symbols, self._branch = source.model, source.symbols, source.branch
+        self._folder = source.adopted.one(lang).path if source.adopted else source.folder
+        self._lang, self._g2p, self._lexicon = lang, g2p, lexicon
 
     @cached_property
     def pipeline(self) -> Pipeline:
@@ -50,15 +53,17 @@ class TextEncoder:
 
     def encode(self, text: str) -> Encoding:
         spoken = self.pipeline.line(text)
-        encoded = self.encode_phonemes(spoken.phonemes)
-        return Encoding(spoken.phonemes, spoken.as_json()["words"], encoded.ids, encoded.hidden_states)
+        return replace(self.encode_phonemes(spoken.phonemes), words=spoken.as_json()["words"])
 
     @torch.no_grad()
     def encode_phonemes(self, phonemes: str) -> Encoding:
-        ids = torch.tensor([0, *self.symbols.encode(phonemes), 0], device=self.model.symbols.weight.device)
+        ids = torch.tensor([0, *self.symbols.encode(phonemes), 0], device=next(self.model.parameters()).device)
         if len(ids) - 2 > MAX_SYMBOLS:
             raise InputError(f"That is {len(ids) - 2} symbols, and the encoder takes {MAX_SYMBOLS}. Split the text.")
-        return Encoding(phonemes, [], ids, self.model(ids[None], torch.ones_like(ids)[None])[0])
+        batch = ids[None], torch.ones_like(ids)[None]
+        return Encoding(
+            phonemes, [], ids, self.model(*batch)[0], self._branch.module(*batch)[0] if self._branch else None
+        )
 
 
 def load(

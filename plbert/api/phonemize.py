@@ -9,9 +9,9 @@ from plbert.console import say
 from plbert.corpus.store import Corpus
 from plbert.errors import InputError
 from plbert.files import PathLike
-from plbert.formats.tts_list import out_of_distribution_lines
 from plbert.maps import SymbolTable
 from plbert.runs.locate import corpora_of, open_checkpoint, open_folder
+from plbert.speech.tts_list import out_of_distribution_lines
 from plbert.text.passages import phonemize_texts
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import ESPEAK, TextSpec

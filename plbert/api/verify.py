@@ -8,16 +8,21 @@ from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
 from plbert.distillation.store import VectorStore
 from plbert.distillation.vectors import missing_vectors
+from plbert.encoders import open_encoder
 from plbert.errors import MismatchError, quoted
+from plbert.exports.kokoro import WEIGHTS as KOKORO_WEIGHTS
+from plbert.exports.styletts2 import loading_problems
 from plbert.files import PathLike, Paths, as_paths
+from plbert.formats.kmodel import PARTS, kmodel_parts, kmodel_problems
 from plbert.formats.original import CONFIG
-from plbert.formats.reading import open_encoder
-from plbert.formats.styletts2 import loading_problems
+from plbert.formats.pickles import load_torch_file
+from plbert.formats.voice import Voice
 from plbert.maps import difference
 from plbert.runs import verifier
 from plbert.runs.folders import Foreign
 from plbert.runs.locate import locate
 from plbert.runs.run import Run
+from plbert.voices import KOKORO, kind_of
 
 
 def verify(run: PathLike | None = None, data: Paths = None) -> dict[str, Any]:
@@ -67,6 +72,16 @@ def _check_vectors(mixture: Mixture, config: Config) -> None:
 
 def _check_encoder(folder: Path, is_foreign: bool, data: Paths) -> str:
     source = None if is_foreign else open_encoder(folder)
+    if source and source.branch:
+        return f"{folder} holds a whole encoder with a text branch, and matches its own record. It needs its util.py."
+    if (
+        folder.suffix == ".pth"
+        and (voice := Voice(folder, load_torch_file(folder))).has_encoder
+        and kind_of(str(folder)) == KOKORO
+    ):
+        return _check_kokoro(voice)
+    if (folder / KOKORO_WEIGHTS).is_file():
+        _check_kokoro(Voice(folder / KOKORO_WEIGHTS, load_torch_file(folder / KOKORO_WEIGHTS)))
     for_styletts2 = (folder / CONFIG).is_file() or any(folder.glob("step_*.t7"))
     if for_styletts2 and (problems := loading_problems(folder)):
         raise MismatchError(
@@ -80,3 +95,20 @@ def _check_encoder(folder: Path, is_foreign: bool, data: Paths) -> str:
         return f"{folder} holds a whole encoder{'' if is_foreign else ', and matches its own record'}."
     own = "" if table.is_stock else f" Its own symbol table differs from StyleTTS2's at {len(table.changes())} ids."
     return f"StyleTTS2 would load every tensor of {folder}.{own}"
+
+
+def _check_kokoro(voice: Voice) -> str:
+    Voice.read(voice.path)  # refuses NaN
+    if problems := kmodel_problems({name: voice.part(name) for name in PARTS}):
+        advice = "It is not a whole Kokoro."
+        if not kmodel_problems(kmodel_parts(voice)):
+            advice = (
+                "Only their names differ, as in every checkpoint of a fine-tune. `plbert say --weights` reads it whole, "
+                f"and `plbert export --run {quoted(voice.path)} --to kokoro --tts-checkpoint {quoted(voice.path)} "
+                "--out NEW` renames them."
+            )
+        raise MismatchError([f"In Kokoro's KModel: {problem}" for problem in problems], advice)
+    if voice.has_text_branch:
+        return f"{voice.path} is a whole Kokoro with a text branch. Load it with `load_kokoro` of its export's util.py."
+    voice.encoder()
+    return f"Every tensor of {voice.path} has its place in Kokoro's KModel."

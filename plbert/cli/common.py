@@ -18,6 +18,13 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="For files that are
 AllowedG2P = Annotated[str | None, Option("--g2p", metavar="MODULE:FUNCTION", help="Use, or allow, your own G2P.")]
 Lexicon = Annotated[Path | None, Option(metavar="FILE", help="Lines of 'word phonemes' that override the G2P.")]
 LanguageFile = Annotated[Path | None, Option(metavar="FILE", help="Normalisation rules. Default: configs/languages/.")]
+TextModel = Annotated[
+    str | None, Option(metavar="auto|NAME", help="Put a text model inside the encoder; auto is multilingual BERT.")
+]
+
+
+def next_step(result: dict[str, Any]) -> list[str]:
+    return [f"Next: {step}"] if (step := result.get("next_step")) else []
 
 
 def speaks() -> bool:

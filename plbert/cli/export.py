@@ -3,18 +3,22 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from plbert.cli.common import Data, Json, Lang, print_result
+from plbert.cli.common import Data, Json, Lang, TextModel, next_step, print_result
+from plbert.defaults import Default
 
 
 def command(
     out: Annotated[Path, Option(metavar="DIR", help="A new folder, or an earlier export to replace.")],
-    to: Annotated[str, Option(metavar="styletts2|kokoro|hf|onnx")] = "styletts2",
+    to: Annotated[
+        str | None, Option(metavar="styletts2|kokoro|hf|onnx", help="Default: the corpus's --voice, else styletts2.")
+    ] = None,
+    text_model: TextModel = None,
     run: Annotated[
         Path | None, Option(metavar="DIR", help="A run, a checkpoint or a PLBERT_dir. Default: the only run in runs/.")
     ] = None,
     tts_checkpoint: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Also write a copy of this StyleTTS2 or Kokoro voice with our encoder in it."),
+        Option(metavar="FILE", help="The voice to put the encoder into. Default: the corpus's --voice."),
     ] = None,
     bridge: Annotated[
         bool, Option(help="Fit the voice's next layer to our encoder, so that it keeps its prosody.")
@@ -38,7 +42,8 @@ def command(
 
     result = export(
         run,
-        to=to,
+        to=to or Default("styletts2"),
+        text_model=text_model,
         out=out,
         tts_checkpoint=tts_checkpoint,
         tts_list=tts_list,
@@ -57,8 +62,8 @@ def command(
 
 
 def _describe(result: dict[str, Any]) -> list[str]:
-    from plbert.formats.list_check import Finding, describe
     from plbert.maps.symbols import visible
+    from plbert.speech.list_check import Finding, describe
 
     lines = [
         f"Exported step {result['step']:,} to {result['out']}. Loaded back, every tensor arrives, and the hidden "
@@ -72,6 +77,11 @@ def _describe(result: dict[str, Any]) -> list[str]:
         )
         if result["to"] == "styletts2":
             lines.append(f"The style diffusion reads the states with no bridge, and keeps {states}.")
+    if branch := result["text_branch"]:
+        lines.append(
+            f"The text branch knows {branch['known_words']:,} words, and spells {branch['words_right']:.1%} of held-out "
+            f"words rightly. It holds {branch['layer']} layers of {branch['model']}, and changes nothing until a fine-tune."
+        )
     lines += result["instructions"]
     for key, name in (("tts_list", "TTS list"), ("val_list", "validation list")):
         if result[key] is not None:
@@ -81,4 +91,4 @@ def _describe(result: dict[str, Any]) -> list[str]:
             f"StyleTTS2's English aligner has barely seen {sum(sounds.values()):.0%} of this language's sounds: "
             f"{' '.join(map(visible, sounds))}. Fine-tuning teaches it them; listen to those first."
         )
-    return lines
+    return lines + next_step(result)

@@ -34,7 +34,7 @@ def command(
     """Phonemise text exactly as a corpus is phonemised."""
     from plbert.api.phonemize import open_pipeline, write_ood_file
     from plbert.atomic import check_not_an_input, write_output
-    from plbert.formats.tts_list import phonemize_list
+    from plbert.speech.tts_list import phonemize_list
 
     if file and tts_list:
         raise InputError("Give FILE or --tts-list, not both.")

@@ -68,6 +68,7 @@ class CorpusIdentity(Record):
     g2p: G2PVersion
     sources: list[SourceRecord]
     counts: SplitCounts
+    voice: str | None = Field(None, exclude_if=is_absent)  # of `build-map --voice`
 
 
 class Manifest(CorpusIdentity):
@@ -93,3 +94,9 @@ class Manifest(CorpusIdentity):
 def only_language(corpora: Iterable[CorpusIdentity]) -> str | None:
     languages = {corpus.language for corpus in corpora}
     return languages.pop() if len(languages) == 1 else None
+
+
+def only_voice(corpora: Iterable[CorpusIdentity]) -> str | None:
+    """The voice that the corpora were built for. Those that name none go along with the others."""
+    voices = {corpus.voice for corpus in corpora if corpus.voice}
+    return voices.pop() if len(voices) == 1 else None

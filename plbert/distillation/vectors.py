@@ -16,6 +16,7 @@ from plbert.distillation.text_teacher import TextTeacher
 from plbert.errors import InputError, MismatchError
 from plbert.files import atomic_write, checksum, exclusive, fingerprint, visible_entries
 from plbert.model.devices import compute_dtype, default_device
+from plbert.model.pca import principal_axes
 
 _FITTED_WORDS = 20_000
 _BASIS = "basis.npy"
@@ -120,8 +121,7 @@ def _whitening(states: Tensor, dimensions: int) -> Tensor:
     states = states[states.isfinite().all(1)].double()
     # A few of a transformer's dimensions are huge and say little, so all get the same deviation first.
     mean, deviation = states.mean(0), states.std(0, correction=0) + 1e-6
-    variances, directions = torch.linalg.eigh(((states - mean) / deviation).T.cov(correction=0))
-    kept, directions = variances.flip(0)[:dimensions], directions.flip(1)[:, :dimensions]
-    signs = directions.gather(0, directions.abs().argmax(0, keepdim=True)).sign()  # or rounding could flip them
-    projection = directions * signs / deviation[:, None] / kept.clamp(min=1e-3).sqrt()
-    return torch.cat([projection, -mean[None] @ projection, kept[None] / variances.sum()]).float()
+    covariance = ((states - mean) / deviation).T.cov(correction=0)
+    kept, directions = principal_axes(covariance, dimensions)
+    projection = directions / deviation[:, None] / kept.clamp(min=1e-3).sqrt()
+    return torch.cat([projection, -mean[None] @ projection, kept[None] / covariance.trace()]).float()

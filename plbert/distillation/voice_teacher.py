@@ -7,8 +7,10 @@ from torch import Tensor, nn
 
 from plbert.config import MAX_POSITIONS, Mixing
 from plbert.corpus.mixture import Mixture
+from plbert.encoders import open_encoder
 from plbert.errors import InputError
-from plbert.formats.reading import fetch, open_encoder
+from plbert.hub import fetch
+from plbert.model.pca import principal_axes
 from plbert.text.spelling import NO_PLACE, is_kokoros, spelling_between
 
 _PRIOR_COUNT = 20
@@ -42,7 +44,7 @@ class VoiceTeacher:
 
     @torch.no_grad()
     def states(self, *rows: Tensor, dtype: torch.dtype, axes: Tensor | None = None) -> Tensor:
-        """The state at each of the student's symbols, projected on `axes`. A symbol with no place gets an arbitrary one.
+        """The state at each of the student's symbols, projected on `axes`. One with no place gets any state.
 
         Projected states are small, so on a CPU, where the teacher is most of a step, they are kept for rows that recur.
         """
@@ -80,9 +82,9 @@ class Context(nn.Module):
 
         by_symbol = states.mean(0) + means(states - states.mean(0), ids, len(self.by_symbol), 1)
         by_position = means(states - by_symbol[ids], positions, MAX_POSITIONS, _PRIOR_COUNT)
-        variances, axes = torch.linalg.eigh((states - by_symbol[ids] - by_position[positions]).T.cov().double())
-        kept = self.axes.shape[1]
-        self.axes.copy_(axes[:, -kept:].flip(1) / variances[-kept:].sum().sqrt())
+        residuals = states - by_symbol[ids] - by_position[positions]
+        variances, axes = principal_axes(residuals.T.cov(), self.axes.shape[1])
+        self.axes.copy_(axes / variances.sum().sqrt())
         self.by_symbol.copy_(by_symbol @ self.axes)
         self.by_position.copy_(by_position @ self.axes)
 

@@ -1,1 +1,1 @@
-"""Other people's files: StyleTTS2, Hugging Face, ONNX, the original PL-BERT and TTS lists."""
+"""Reads other people's models: ALBERT, text models, voices and the original PL-BERT."""

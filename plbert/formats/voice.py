@@ -9,7 +9,7 @@ from torch import Tensor
 
 from plbert.config import Shape
 from plbert.decoding import read_text, read_yaml
-from plbert.errors import InputError
+from plbert.errors import InputError, quoted
 from plbert.formats.albert import ALBERT_SHAPE_KEYS, albert_name, from_albert
 from plbert.formats.original import CONFIG
 from plbert.formats.pickles import load_torch_file
@@ -33,6 +33,10 @@ class Voice:
     def read(cls, path: Path) -> Self:
         if not (voice := cls(path, load_torch_file(path))).has_encoder:
             raise InputError(f"{path} is not a checkpoint of StyleTTS2 or Kokoro: it has no bert and bert_encoder.")
+        for name in voice.parts:
+            tensors = voice.part(name) if isinstance(voice.parts[name], dict) else {}
+            if broken := [key for key, own in tensors.items() if isinstance(own, Tensor) and not own.isfinite().all()]:
+                raise InputError(f"{path} holds NaN or infinity in {name}.{broken[0]}. Use an earlier checkpoint.")
         return voice
 
     @property
@@ -52,6 +56,10 @@ class Voice:
         """As StyleTTS2's config names it."""
         return "hifigan" if "generator.alphas.0" in self.part("decoder") else "istftnet"
 
+    @property
+    def has_text_branch(self) -> bool:
+        return "text_projection.weight" in self.part("bert")
+
     def part(self, name: str) -> dict[str, Tensor]:
         return {key.removeprefix(WRAPPER): tensor for key, tensor in self.parts.get(name, {}).items()}
 
@@ -66,6 +74,11 @@ class Voice:
     def encoder(self, ours: SymbolTable | None = None) -> Pretrained:
         """A checkpoint names no symbols. Kokoro's recipes save in StyleTTS2's form, and then only `ours` can tell."""
         tensors, stated = self.part("bert"), kokoro_config(self.path.parent)
+        if self.has_text_branch:
+            raise InputError(
+                f"{self.path} was fine-tuned with a text branch, and is only whole with the export that it started from. "
+                f"To hear it: plbert say TEXT --run EXPORT --weights {quoted(self.path)}"
+            )
         table = None
         if not (self.path.parent / "symbols.json").is_file():
             if "vocab" in stated:

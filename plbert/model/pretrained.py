@@ -5,7 +5,9 @@ from pathlib import Path
 
 from plbert.config import Shape
 from plbert.corpus.manifest import CorpusIdentity
+from plbert.corpus.mixture import Mixture
 from plbert.maps import SymbolTable
+from plbert.model.branched import Branch, BranchedEncoder
 from plbert.model.encoder import Encoder, Pair
 from plbert.model.weights import weights_sha256
 from plbert.runs.checkpoint import Checkpoint
@@ -24,6 +26,8 @@ class Pretrained:
     word_classes: dict[str, int] = field(default_factory=dict)  # rows of `word_head`, where they are known
     planned_layers: int = 0  # an unfinished run may not have grown to them yet
     is_voice: bool = False  # it was read from a TTS model, whose other layers depend on it
+    branch: Branch | None = None
+    adopted: Mixture | None = None  # the corpora whose pipelines someone else's encoder was given
 
     @property
     def folder(self) -> Path:
@@ -32,9 +36,16 @@ class Pretrained:
     @property
     def corpora(self) -> dict[str, CorpusIdentity]:
         """What it was trained on, where that is known."""
+        if self.adopted:
+            return self.adopted.identities
         if isinstance(self.origin, Export):
             return self.origin.record.corpora
         return self.origin.state.corpora if isinstance(self.origin, Checkpoint) else {}
+
+    @property
+    def model(self) -> Encoder | BranchedEncoder:
+        """From ids and their attention mask to the states that a voice gets."""
+        return BranchedEncoder(self.encoder, self.branch) if self.branch else self.encoder
 
     @property
     def full_shape(self) -> Shape:

@@ -9,8 +9,10 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from plbert.errors import InputError, MismatchError
+from plbert.maps import SymbolTable
 from plbert.model.heads import PLBert
 from plbert.runs.checkpoint import Checkpoint
+from plbert.runs.folders import Imported
 from plbert.runs.state import WEIGHTS
 
 
@@ -21,14 +23,14 @@ def read_safetensors(path: Path) -> dict[str, Tensor]:
         raise InputError(f"Can't read {path}: {error}.") from None
 
 
-def read_model(checkpoint: Checkpoint) -> PLBert:
-    """The checkpoint's model, with as many layers as it has grown to."""
-    tensors = read_safetensors(checkpoint.path / WEIGHTS)
+def read_model(folder: Checkpoint | Imported) -> PLBert:
+    """The saved model, with as many layers as it has grown to."""
+    tensors = read_safetensors(folder.path / WEIGHTS)
     heads = {name.removesuffix("_head.bias"): len(bias) for name, bias in tensors.items() if "_head.bias" in name}
-    model = PLBert(checkpoint.config.model, len(checkpoint.maps.symbols), heads)
+    model = PLBert(folder.state.config.model, len(SymbolTable.load(folder.path / "symbols.json")), heads)
     weights = {name: tensor for name, tensor in tensors.items() if not name.startswith("constants.")}
-    load_strictly(model, weights, str(checkpoint.path))
-    model.encoder.set_layers(checkpoint.state.layers)
+    load_strictly(model, weights, str(folder.path))
+    model.encoder.set_layers(folder.state.layers)
     return model
 
 

@@ -16,11 +16,25 @@ from plbert.corpus.manifest import CorpusIdentity
 from plbert.errors import InputError
 from plbert.files import NewerFormatError, checksum, fingerprint, read_json
 from plbert.maps import SymbolTable, TokenMap
+from plbert.maps.sounds import SOUND_MAP
 from plbert.records import Record, is_absent
 from plbert.runs.state import STATE, ImportedState
 from plbert.text.spec import spec_files
 
 EXPORT_RECORD = "export.json"
+
+
+class BranchRecord(Record):
+    """A text branch, and how well it reads the corpus's held-out sentences."""
+
+    model: str
+    licence: str | None
+    layer: int
+    known_words: int
+    pieces: int
+    words_right: float  # the share that is spelled as it was written, capitals aside
+    unknown_pieces: float
+    pieces_a_word: float
 
 
 class ExportRecord(Record):
@@ -32,13 +46,14 @@ class ExportRecord(Record):
     fingerprints: dict[str, str]  # of the maps and pipelines
     corpora: dict[str, CorpusIdentity]
     files: list[str]
-    checksums: dict[str, str] = Field(default_factory=dict)  # of the files that people go on to edit
+    checksums: dict[str, str] = Field(default_factory=dict)  # of `files`; up to 0.2.0, only of those that people edit
     tts_checkpoints: dict[str, str] | None = None  # each patched one, with the `encoder_sha256` of its encoder
+    text_branch: BranchRecord | None = Field(None, exclude_if=is_absent)
 
 
 @dataclass(frozen=True)
 class Export:
-    """Its tensors take torch to read, so `plbert.formats.reading` compares those with the record."""
+    """Its tensors take torch to read, so `plbert.encoders` compares those with the record."""
 
     path: Path
 
@@ -48,7 +63,8 @@ class Export:
 
     def damage(self) -> str | None:
         with noting_damage() as found:
-            found += changed_files(self.path, self.record.fingerprints, {})
+            of_branch = {name: own for name, own in self.record.checksums.items() if name.startswith("text_branch.")}
+            found += changed_files(self.path, self.record.fingerprints, of_branch)
         return next(iter(found), None)
 
 
@@ -83,6 +99,8 @@ def content_fingerprints(folder: Path) -> dict[str, str]:
         found["symbols"] = SymbolTable.load(folder / "symbols.json").fingerprint
     if (folder / "token_map.json").is_file():
         found["token_map"] = TokenMap.load(folder / "token_map.json").fingerprint
+    if (folder / SOUND_MAP).is_file():
+        found["sound_map"] = fingerprint(read_json(folder / SOUND_MAP))
     return found
 
 

@@ -7,10 +7,11 @@ from plbert.errors import InputError
 from plbert.files import shipped
 from plbert.records import Record
 from plbert.text import back_ends, espeak
-from plbert.text.language import load_rules, shipped_file
+from plbert.text.language import base_language, load_rules, shipped_file
 from plbert.text.spec import ESPEAK
 
 MEASURED = "measured.json"
+_HELPED_BY_A_TEXT_MODEL = ("en", "es", "fr", "tr")
 LEVELS = {
     "good": "tested on real text, with rules for numbers and abbreviations",
     "tested": "tested on real text; numbers are read by CLDR alone, and abbreviations by the back end",
@@ -49,6 +50,11 @@ def better_g2p(language: str, g2p: str) -> str:
         f"{stress[ESPEAK]:.0%}. "
         + ("This corpus has the better one." if g2p == best else "Choose it now if the voice is yet to be trained.")
     )
+
+
+def text_model_helps(language: str) -> bool:
+    """Whether a text branch has been shown to help on this language's recordings."""
+    return base_language(language) in _HELPED_BY_A_TEXT_MODEL
 
 
 def languages() -> dict[str, list[dict[str, Any]]]:

@@ -16,9 +16,10 @@ from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus, only_corpus
 from plbert.corpus.usage import record_use
 from plbert.decoding import read_yaml
+from plbert.encoders import open_encoder
 from plbert.errors import InputError, MismatchError
 from plbert.files import exclusive, shipped, visible_entries
-from plbert.formats.reading import fetch, open_encoder
+from plbert.hub import fetch
 from plbert.model.devices import default_device
 from plbert.model.pretrained import Pretrained
 from plbert.runs import verifier

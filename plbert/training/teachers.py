@@ -12,12 +12,11 @@ from plbert.corpus.mixture import Mixture
 from plbert.distillation.store import VectorStore
 from plbert.distillation.vectors import make_vectors, missing_vectors
 from plbert.errors import InputError
-from plbert.formats.reading import holds_phoneme_encoder
+from plbert.formats.foreign import holds_phoneme_encoder
+from plbert.hub import KOKORO_GRAPH, MULTILINGUAL_BERT
 from plbert.text.language import base_language
 
 AUTO = "auto"
-KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
-MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 
 
 class _Choice(NamedTuple):
@@ -27,7 +26,7 @@ class _Choice(NamedTuple):
     megabytes: int
 
 
-_ENGLISH = _Choice("voice.model", KOKORO, "the encoder of Kokoro-82M", 326)
+_ENGLISH = _Choice("voice.model", KOKORO_GRAPH, "the encoder of Kokoro-82M", 326)
 _OTHERS = _Choice("teacher.model", MULTILINGUAL_BERT, "multilingual BERT", 714)
 
 

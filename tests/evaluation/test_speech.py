@@ -11,8 +11,8 @@ from plbert.evaluation.speech.probe import Trial
 from plbert.evaluation.speech.reading import read_recording
 from plbert.evaluation.speech.scores import Resampled
 from plbert.evaluation.speech.task import LENGTH, PAUSE, PITCH, speech_task
-from plbert.formats.alignments import Recording, TimedWord, read_alignments
 from plbert.maps import SymbolTable
+from plbert.speech.alignments import Recording, TimedWord, read_alignments
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
 from tests.helpers import cli, write

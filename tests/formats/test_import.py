@@ -11,8 +11,8 @@ from transformers import AlbertConfig, AlbertForMaskedLM
 import plbert
 from plbert.api.import_original import import_original
 from plbert.corpus.store import Corpus
+from plbert.encoders import open_encoder
 from plbert.errors import InputError, MismatchError
-from plbert.formats.reading import open_encoder
 from plbert.maps.symbols import STOCK_SYMBOLS
 from plbert.model.weights import read_model
 from plbert.runs.run import Run

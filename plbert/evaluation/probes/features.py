@@ -7,6 +7,7 @@ import torch
 
 from plbert.config import MAX_POSITIONS
 from plbert.maps import SymbolTable
+from plbert.model.branched import BranchedEncoder
 from plbert.model.encoder import Encoder
 from plbert.model.inference import each_utterance
 from plbert.text.characters import canonical, tokenize
@@ -44,7 +45,7 @@ def encode(tokens: Sequence[str], pipeline: Pipeline, table: SymbolTable) -> Enc
     return Encoded(ids, spans) if len(ids) <= MAX_POSITIONS else None
 
 
-def token_states(encoder: Encoder, sentences: Sequence[Encoded], title: str) -> list[torch.Tensor]:
+def token_states(encoder: Encoder | BranchedEncoder, sentences: Sequence[Encoded], title: str) -> list[torch.Tensor]:
     """For each sentence, a row for each token."""
     states = {}
     for index, own in each_utterance(encoder, [sentence.ids for sentence in sentences], title):

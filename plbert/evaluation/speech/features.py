@@ -5,18 +5,25 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from plbert.model.pca import principal_axes
+
 _MAX_DIMENSIONS = 256
 _NORM = 8
+_WORD_VECTOR_SHARE = 0.7  # of the states' length
 _PRIOR_COUNT = 3
 
 
-def prepare(states: Sequence[Tensor], fitted: int) -> list[Tensor]:
+def prepare(features: Sequence[Tensor], fitted: int, size: int) -> list[Tensor]:
     """Centres the states at each position, and turns them to their principal axes, by the first `fitted` alone.
 
     An LSTM knows the position anyway, and its embedding would be noise that only the encoders carry. Nothing is
     whitened, since a TTS model doesn't whiten either: what an encoder says faintly stays faint.
+
+    The states are the first `size` columns. Any others are a text branch's word vectors, which are only scaled.
     """
-    longest, size = max(map(len, states)), states[0].shape[1]
+    states = [own[:, :size] for own in features]
+    vectors = [own[:, size:] * (_NORM * _WORD_VECTOR_SHARE) for own in features]
+    longest = max(map(len, states))
     sums, counts = torch.zeros(longest, size), torch.zeros(longest, 1)
     for own in states[:fitted]:
         sums[: len(own)] += own
@@ -30,7 +37,7 @@ def prepare(states: Sequence[Tensor], fitted: int) -> list[Tensor]:
     for start in range(0, fitted, 64):
         part = torch.cat([*map(centred, states[start : min(fitted, start + 64)])])
         covariance += part.T @ part / counts.sum()
-    variances, axes = torch.linalg.eigh(covariance.double())
-    kept = min(_MAX_DIMENSIONS, int((variances > 1e-6 * variances[-1]).sum()) or 1)
-    projection = (axes[:, -kept:] * _NORM / variances[-kept:].sum().clamp(min=1e-12).sqrt()).float()
-    return [centred(own) @ projection for own in states]
+    variances, axes = principal_axes(covariance, _MAX_DIMENSIONS)
+    kept = int((variances > 1e-6 * variances[0]).sum()) or 1
+    projection = (axes[:, :kept] * _NORM / variances[:kept].sum().clamp(min=1e-12).sqrt()).float()
+    return [torch.cat([centred(own) @ projection, extra], dim=1) for own, extra in zip(states, vectors, strict=True)]

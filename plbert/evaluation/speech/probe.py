@@ -17,6 +17,7 @@ from plbert.evaluation.speech.predictor import Example, fit_and_predict, steps_f
 from plbert.evaluation.speech.reading import Reading, read_recording
 from plbert.evaluation.speech.scores import Resampled
 from plbert.evaluation.speech.task import LENGTH, PITCH, SpeechTask
+from plbert.model.branched import BranchedEncoder
 from plbert.model.encoder import Encoder
 from plbert.model.inference import Reader, hidden_states
 from plbert.model.initialize import untrained
@@ -36,10 +37,14 @@ def probe_speech(task: SpeechTask, readers: Mapping[str, Reader]) -> dict[str, S
     trial = Trial(task, list(readings.values()))
     first = next(iter(readers))
     size = len(readers[first].symbols)
-    bare = trial.score(BARE, readings[first], lambda ids: [F.one_hot(torch.tensor(own), size).byte() for own in ids])
+    bare = trial.score(
+        BARE, readings[first], size, lambda ids: [F.one_hot(torch.tensor(own), size).byte() for own in ids]
+    )
 
-    def score(title: str, encoder: Encoder, name: str) -> Resampled:
-        return trial.score(title, readings[name], partial(hidden_states, encoder, title=f"reading with {title}"))
+    def score(title: str, encoder: Encoder | BranchedEncoder, name: str) -> Resampled:
+        return trial.score(
+            title, readings[name], encoder.shape.hidden, partial(hidden_states, encoder, title=f"reading with {title}")
+        )
 
     scores = {name: score(name, reader.model, name) for name, reader in readers.items()}
     blank: dict[object, Resampled] = {}
@@ -87,10 +92,14 @@ class Trial:
         say(f"Probing {task.name}: fitting on {self.fitted:,} recordings, scoring on {len(sides[1]):,}.")
 
     def score(
-        self, title: str, readings: Sequence[Reading | None], states: Callable[[list[list[int]]], list[Tensor]]
+        self,
+        title: str,
+        readings: Sequence[Reading | None],
+        size: int,
+        states: Callable[[list[list[int]]], list[Tensor]],
     ) -> Resampled:
         own = [reading for index in self.kept if (reading := readings[index])]
-        features = prepare(states([reading.ids for reading in own]), self.fitted)
+        features = prepare(states([reading.ids for reading in own]), self.fitted, size)
         spans, targets = [torch.from_numpy(each.spans) for each in own], map(torch.from_numpy, self._targets)
         examples = list(map(Example, features, spans, targets))
         done, steps, threads = count(1), len(_SEEDS) * steps_for(self.fitted), torch.get_num_threads()

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from plbert.config import MAX_SYMBOLS
-from plbert.formats.alignments import Recording
 from plbert.maps import SymbolTable
+from plbert.speech.alignments import Recording
 from plbert.text.pipeline import Pipeline, UnspeakableError
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from plbert.console import progress
 from plbert.errors import InputError
-from plbert.evaluation.speech.pitch import word_pitches
-from plbert.formats.alignments import Recording, read_alignments
+from plbert.speech.alignments import Recording, read_alignments
+from plbert.speech.pitch import word_pitches
 
 LENGTH, PAUSE, PITCH = range(3)
 PAUSE_SECONDS = 0.05

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from plbert.errors import InputError
-from plbert.formats.alignments import Recording
+from plbert.speech.alignments import Recording
 
 _MIN_VOICED_FRAMES = 3
 _SLACK_SECONDS = 0.1

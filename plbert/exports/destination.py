@@ -1,13 +1,14 @@
-"""The folder that an export goes into. Only what an earlier export wrote there is ever replaced."""
+"""The folder that an export goes into. Only what an earlier export wrote there, unchanged, is ever replaced."""
 
+import filecmp
 from collections.abc import Sequence
 from pathlib import Path
 
-from plbert.atomic import is_vacant
+from plbert.atomic import finish_killed_write, is_vacant
 from plbert.console import warn
-from plbert.errors import InputError
+from plbert.errors import InputError, PlbertError
 from plbert.files import checksum
-from plbert.formats.finetune import FINETUNE_CONFIG
+from plbert.formats.foreign import read_foreign
 from plbert.formats.original import STEP_FILE
 from plbert.runs.folders import EXPORT_RECORD, Export
 from plbert.runs.locate import locate
@@ -15,28 +16,37 @@ from plbert.runs.locate import locate
 _CARD, _SPARE_CARD = "README.md", "README.plbert.md"
 
 
-def editable(folder: Path) -> list[Path]:
-    """The files of an export that people go on to edit."""
-    return [*folder.glob("*.md"), *folder.glob(FINETUNE_CONFIG)]
-
-
 class Destination:
-    def __init__(self, out: Path, inputs: Sequence[Path] = ()) -> None:
+    def __init__(self, out: Path, to: str, inputs: Sequence[Path] = ()) -> None:
         self._out = out
         self.replaceable: set[str] = set()
+        self.checksums: dict[str, str] = {}
         self._tts_checkpoints: dict[str, str] = {}
+        finish_killed_write(out.resolve())
         if is_vacant(out):
             return
         if out.is_file() or not isinstance(earlier := locate(out), Export):
             raise InputError(f"{out} already holds something that is not an export of plbert. Choose another --out.")
         record = earlier.record
+        if record.to != to:
+            raise InputError(f"{out} holds an export for {record.to}. Give --to {record.to}, or choose another --out.")
         patched = record.tts_checkpoints or {
             n: record.encoder_sha256 for n in record.files if n.endswith("_plbert.pth")
         }
         self._tts_checkpoints = {name: sha256 for name, sha256 in patched.items() if (out / name).exists()}
-        edited = {p.name for p in editable(out) if record.checksums.get(p.name) != checksum(p)}
+        self.checksums = record.checksums
+
+        def is_changed(name: str) -> bool:
+            if not (out / name).is_file():
+                return False
+            if name in record.checksums:
+                return checksum(out / name) != record.checksums[name]
+            if name.endswith((".pth", ".t7")):  # exports up to 0.2.0 have no checksums of their weights' files
+                return not _holds(out / name, patched.get(name, record.encoder_sha256))
+            return name.endswith(".md")
+
         read = {path.resolve().name for path in inputs if path.resolve().parent == out.resolve()}
-        self.replaceable = {EXPORT_RECORD, *record.files, *patched} - edited - read
+        self.replaceable = {EXPORT_RECORD} | {name for name in (*record.files, *patched) if not is_changed(name)} - read
         for entry in out.glob("step_*"):
             if entry.name not in self.replaceable and entry.is_file():
                 effect = (
@@ -50,7 +60,8 @@ class Destination:
             (draft / _CARD).rename(draft / _SPARE_CARD)
             warn(f"{self._out / _CARD} stays as it is, and the new model card is {_SPARE_CARD}.")
         for entry in draft.iterdir():
-            if self._is_theirs(entry.name):
+            is_same = entry.is_file() and (old := self._out / entry.name).is_file() and filecmp.cmp(entry, old, False)
+            if self._is_theirs(entry.name) and not is_same:
                 raise InputError(
                     f"The export would overwrite {self._out / entry.name}. Move it, or choose another --out."
                 )
@@ -65,3 +76,10 @@ class Destination:
 
     def _is_theirs(self, name: str) -> bool:
         return name not in self.replaceable and ((self._out / name).exists() or (self._out / name).is_symlink())
+
+
+def _holds(file: Path, encoder_sha256: str) -> bool:
+    try:
+        return read_foreign(file).sha256 == encoder_sha256
+    except PlbertError:
+        return False

@@ -8,9 +8,9 @@ import soundfile
 
 from plbert.corpus.store import Corpus
 from plbert.errors import InputError
-from plbert.formats.transcripts import Transcript
 from plbert.maps import SymbolTable
 from plbert.maps.symbols import PUNCTUATION
+from plbert.speech.transcripts import Transcript
 
 AUDIO_KINDS = ("missing audio", "unreadable audio", "rate", "channels", "short audio", "long audio", "cut audio")
 _RATE = 24_000

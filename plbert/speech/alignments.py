@@ -10,7 +10,7 @@ from praatio import textgrid
 from plbert.console import warn
 from plbert.decoding import read_text
 from plbert.errors import InputError
-from plbert.formats.transcripts import AUDIO_FILE, read_transcripts
+from plbert.speech.transcripts import AUDIO_FILE, read_transcripts
 
 _AUDIO, _TEXTS = (".wav", ".flac", ".mp3"), (".lab", ".txt")
 _METADATA = "metadata.csv"

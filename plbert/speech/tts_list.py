@@ -10,8 +10,8 @@ from plbert.console import say
 from plbert.corpus.store import Corpus
 from plbert.decoding import read_text
 from plbert.errors import InputError
-from plbert.formats.transcripts import AUDIO_FILE, Transcript, read_transcripts
 from plbert.maps import SymbolTable
+from plbert.speech.transcripts import AUDIO_FILE, Transcript, read_transcripts
 from plbert.text.garbled import is_garbled
 from plbert.text.pipeline import Pipeline
 from plbert.text.utterance import Utterance

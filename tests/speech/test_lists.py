@@ -7,8 +7,8 @@ import plbert
 from plbert.api.phonemize import open_pipeline
 from plbert.corpus.store import Corpus
 from plbert.errors import InputError
-from plbert.formats.list_check import check_list
-from plbert.formats.tts_list import phonemize_list
+from plbert.speech.list_check import check_list
+from plbert.speech.tts_list import phonemize_list
 from tests.helpers import cli, rows, shared, write
 
 

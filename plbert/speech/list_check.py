@@ -10,10 +10,10 @@ import numpy as np
 
 from plbert.config import MAX_SYMBOLS
 from plbert.corpus.store import Corpus
-from plbert.formats.audio_check import AUDIO_KINDS, audio_problems
-from plbert.formats.transcripts import Transcript
-from plbert.formats.tts_list import read_list
 from plbert.records import Record
+from plbert.speech.audio_check import AUDIO_KINDS, audio_problems
+from plbert.speech.transcripts import Transcript
+from plbert.speech.tts_list import read_list
 
 _SAMPLED_BLOCKS = 64
 _MAX_STRANGE_PAIRS = 0.02

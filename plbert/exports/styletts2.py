@@ -4,7 +4,10 @@ That loader cuts seven characters from each key and doesn't load strictly, so a 
 """
 
 import json
+import runpy
+import shutil
 from pathlib import Path
+from typing import Any
 
 import torch
 import yaml
@@ -14,23 +17,31 @@ from plbert.config import MAX_POSITIONS, Shape
 from plbert.console import warn
 from plbert.decoding import read_yaml
 from plbert.errors import InputError, PlbertError, quoted
+from plbert.exports import launcher
+from plbert.exports.finetune import FINETUNE_CONFIG
+from plbert.exports.handoff import HandOff
+from plbert.exports.target import Forward, Target, albert_forward
 from plbert.files import write_text
 from plbert.formats.albert import albert_settings, albert_weights
-from plbert.formats.finetune import FINETUNE_CONFIG
 from plbert.formats.original import CONFIG
 from plbert.formats.pickles import load_torch_file
-from plbert.formats.target import Forward, Target, albert_forward
 from plbert.formats.voice import WRAPPER, Voice
 from plbert.maps import SymbolTable
 from plbert.maps.symbols import JOINER, STOCK_SYMBOLS, is_placeholder
+from plbert.model.branched import LOADER
 from plbert.model.pretrained import Pretrained
+from plbert.text.spelling import is_kokoros
 
-TABLE_MODULE = "styletts2_symbols.py"
+TABLE_MODULE, LAUNCHER = "styletts2_symbols.py", "finetune.py"
+_NEEDS_OWN_LOADER = "This encoder has a text branch. Load it with the util.py in its folder."
 _PREFIX, _POSITION_IDS = "module.encoder.", "embeddings.position_ids"
 
 
 class StyleTTS2(Target):
     takes_tts_checkpoint = True
+    recipe = "StyleTTS2's folder"
+    scripts: tuple[str, ...] = ("train_finetune.py",)
+    loads_at_second_stage = True  # `pretrained_model`, in place of the user's own first stage
 
     @classmethod
     def check_fits(cls, source: Pretrained, voice: Voice | None) -> None:
@@ -39,44 +50,46 @@ class StyleTTS2(Target):
 
     @property
     def patched_checkpoint(self) -> Path | None:
-        if not (handoff := self.job.handoff) or not handoff.voice.has_net:
-            return None
-        return self.job.out / f"{handoff.voice.path.stem.removeprefix('step_')}_plbert.pth"
+        handoff = self.job.handoff
+        return self.job.out / f"{handoff.voice.path.stem.removeprefix('step_')}_plbert.pth" if handoff else None
 
     @property
     def settings(self) -> dict[str, object]:
         """What StyleTTS2's config must say."""
-        settings: dict[str, object] = {"PLBERT_dir": str(self.job.out.resolve())}
+        finetune = self.job.finetune
+        named = finetune.named if finetune else lambda path: str(path.resolve())
+        settings: dict[str, object] = {"PLBERT_dir": named(self.job.out)}
         if patched := self.patched_checkpoint:
-            settings["pretrained_model"] = str(patched.resolve())
-            settings |= {"second_stage_load_pretrained": True, "load_only_params": True}
+            settings["pretrained_model"] = named(patched)
+            settings |= {"second_stage_load_pretrained": self.loads_at_second_stage, "load_only_params": True}
         if len(self.source.symbols) != len(STOCK_SYMBOLS):
             settings["model_params.n_token"] = len(self.source.symbols)
-        return settings
+        return settings | (finetune.data_settings(self.job.out) if finetune else {})
 
     def write(self, folder: Path) -> None:
-        source = self.source
+        write_plbert_dir(self.source, folder)
         if (handoff := self.job.handoff) and self.patched_checkpoint:
             with (folder / self.patched_checkpoint.name).open("wb") as file:
-                torch.save(handoff.voice.content | {"net": handoff.parts}, file)
-            if not any(name.startswith(WRAPPER) for name in handoff.voice.parts["bert"]):
-                warn(
-                    f"the keys of {handoff.voice.path.name} lack {WRAPPER!r}. train_finetune.py wraps its models and "
-                    "loads only keys that have it, so from this file, as from the original, it would load nothing. "
-                    "Use a second-stage checkpoint."
-                )
+                torch.save(self.starting_point(handoff), file)
         if self.job.finetune:
-            self.job.finetune.write(folder, self.job.out, self.settings)
-        settings = albert_settings(source.encoder.shape, len(source.symbols))
-        write_text(folder / CONFIG, yaml.safe_dump({"model_params": settings}, sort_keys=False))
-        # The loader deletes the position ids, and fails if they aren't there.
-        weights = albert_weights(source.encoder) | {_POSITION_IDS: torch.arange(MAX_POSITIONS)[None]}
-        with (folder / f"step_{source.step}.t7").open("wb") as file:
-            torch.save({"net": {_PREFIX + name: tensor for name, tensor in weights.items()}, "step": source.step}, file)
-        if not source.symbols.is_stock:
-            write_text(folder / TABLE_MODULE, _table_module(source.symbols))
+            self.job.finetune.write(folder, self.settings)
+        if not self.source.symbols.is_stock:
+            write_text(folder / TABLE_MODULE, _table_module(self.source.symbols))
+        shutil.copyfile(launcher.__file__, folder / LAUNCHER)
+
+    def starting_point(self, handoff: HandOff) -> dict[str, Any]:
+        """The checkpoint that the fine-tune starts from."""
+        if not any(name.startswith(WRAPPER) for name in handoff.voice.parts["bert"]):
+            warn(
+                f"the keys of {handoff.voice.path.name} lack {WRAPPER!r}. train_finetune.py wraps its models and "
+                "loads only keys that have it, so from this file, as from the original, it would load nothing. "
+                "Use a second-stage checkpoint."
+            )
+        return handoff.voice.content | {"net": handoff.parts}
 
     def load_back(self, folder: Path) -> list[Forward]:
+        if self.source.branch:
+            return [load_with_own_loader(folder)]
         problems, model, arriving = _inspect(folder)
         if problems or model is None:
             raise PlbertError(f"StyleTTS2 would not load the export: {' '.join(problems)}")
@@ -84,13 +97,17 @@ class StyleTTS2(Target):
         return [albert_forward(model)]
 
     def instructions(self) -> list[str]:
-        if self.job.finetune:
-            config = quoted((self.job.out / FINETUNE_CONFIG).resolve())
-            lines = [f"To fine-tune, run in StyleTTS2's folder: python train_finetune.py --config_path {config}"]
-        else:
-            lines = ["In StyleTTS2's config (such as Configs/config_ft.yml), set:"]
-            lines += [f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in self.settings.items()]
-        lines += _describe_table(self.source.symbols, self.job.out)
+        out, finetune = self.job.out, self.job.finetune
+        lines = [f"{FINETUNE_CONFIG} is your config with:" if finetune else "In your fine-tuning config, set:"]
+        lines += [f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in self.settings.items()]
+        start = f"python {quoted(Path(str(self.settings['PLBERT_dir']), LAUNCHER))}"
+        lines.append(f"To fine-tune, run in {self.recipe}:")
+        lines += [f"  {start} {script}{'' if finetune else ' --config_path YOUR_CONFIG'}" for script in self.scripts]
+        lines.append(
+            "That sets TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD, which StyleTTS2's own helper checkpoints need. It lets every "
+            "checkpoint that the config names run code, so name only ones that you trust."
+        )
+        lines += _describe_table(self.source.symbols, out)
         if not self.patched_checkpoint:
             lines.append(
                 "Beware: train_finetune.py loads `pretrained_model` after this folder, and the English encoder in that "
@@ -99,6 +116,28 @@ class StyleTTS2(Target):
             if (hidden := self.source.encoder.shape.hidden) != Shape().hidden:
                 lines.append(f"The hidden size is {hidden}, and published checkpoints need 768. That flag widens it.")
         return lines
+
+
+def stock_settings(source: Pretrained) -> dict[str, Any]:
+    """The arguments of `AlbertConfig` for a stock loader. With a text branch they make it fail, and say why."""
+    settings = albert_settings(source.encoder.shape, len(source.symbols))
+    return settings | ({"hidden_act": _NEEDS_OWN_LOADER} if source.branch else {})
+
+
+def write_plbert_dir(source: Pretrained, folder: Path) -> None:
+    write_text(folder / CONFIG, yaml.safe_dump({"model_params": stock_settings(source)}, sort_keys=False))
+    # The loader deletes the position ids, and fails if they aren't there.
+    weights = albert_weights(source.encoder) | {_POSITION_IDS: torch.arange(MAX_POSITIONS)[None]}
+    with (folder / (name := f"step_{source.step}.t7")).open("wb") as file:
+        torch.save({"net": {_PREFIX + key: tensor for key, tensor in weights.items()}, "step": source.step}, file)
+    if source.branch:
+        source.branch.write(folder, albert_settings(source.encoder.shape, len(source.symbols)), name)
+
+
+def load_with_own_loader(folder: Path) -> Forward:
+    """By the copy of the loader that was just written there."""
+    model = runpy.run_path(str(folder / LOADER))["load_plbert"](folder).eval()
+    return lambda ids, mask: torch.cat([model(ids, attention_mask=mask), model.text_branch(ids, mask)], dim=-1)
 
 
 def loading_problems(folder: Path) -> list[str]:
@@ -113,14 +152,13 @@ def _describe_table(table: SymbolTable, out: Path) -> list[str]:
             "n_token also sizes StyleTTS2's text encoder, and Utils/ASR/config.yml has one for its aligner. "
             "Their pretrained weights have 178 rows and must be resized."
         )
-    if not table.is_stock:
+    if not table.is_stock and not is_kokoros(table):
         changes = {index: symbol for index, symbol in table.changes().items() if not is_placeholder(symbol)}
         shown = ", ".join(f"{index} is {symbol!a}" for index, symbol in list(changes.items())[:8])
         lines.append(
-            f"The symbol table differs from StyleTTS2's at {len(changes)} id(s): {shown}. Copy {out / TABLE_MODULE} "
-            "next to text_utils.py, and in both text_utils.py and meldataset.py replace the class TextCleaner with "
-            "`from styletts2_symbols import TextCleaner`. Its text encoder and aligner read the same ids, and must "
-            "learn the changed ones in fine-tuning."
+            f"The symbol table differs from StyleTTS2's at {len(changes)} id(s): {shown}. {LAUNCHER} gives it to "
+            f"meldataset.py and text_utils.py; for inference, take `TextCleaner` from {out / TABLE_MODULE}. The text "
+            "encoder and the aligner read the same ids, and must learn the changed ones in fine-tuning."
         )
     return lines
 

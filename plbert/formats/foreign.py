@@ -1,7 +1,6 @@
-"""Reads the encoder of any folder: ours, an original `PLBERT_dir`, a Hugging Face ALBERT, or a TTS model."""
+"""Reads someone else's encoder: an original `PLBERT_dir`, a Hugging Face ALBERT, or a TTS model."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,45 +10,18 @@ from torch import Tensor
 
 from plbert.decoding import read_text, read_yaml
 from plbert.errors import InputError, MismatchError
-from plbert.files import PathLike, Paths
 from plbert.formats import original
 from plbert.formats.albert import from_albert
 from plbert.formats.kokoro_onnx import GRAPH, read_kokoro_graph
 from plbert.formats.pickles import load_torch_file
 from plbert.formats.voice import Voice, kokoro_config
-from plbert.maps import Maps, SymbolTable
-from plbert.model.encoder import Encoder, Pair
+from plbert.maps import SymbolTable
+from plbert.model.encoder import Pair
 from plbert.model.pretrained import Pretrained
-from plbert.model.weights import load_strictly, read_safetensors
-from plbert.runs.checkpoint import Checkpoint
-from plbert.runs.folders import EXPORT_RECORD, Export, Foreign, Imported
-from plbert.runs.locate import locate, open_folder
+from plbert.model.weights import read_safetensors
+from plbert.runs.folders import Foreign
+from plbert.runs.locate import locate
 from plbert.runs.state import WEIGHTS
-
-
-def open_encoder(
-    path: PathLike | None,
-    data: Paths = None,
-    config: Path | None = None,
-    token_maps: Path | None = None,
-    ours: SymbolTable | None = None,
-) -> Pretrained:
-    """Opens a folder as `open_folder` does, and reads its tensors. A missing, misshapen or changed one is an error.
-
-    `config` and `token_maps` are the original PL-BERT's, where they don't lie beside its checkpoint.
-    `ours` is the symbol table that it will be used with.
-    """
-    folder = open_folder(path, data)
-    if isinstance(folder, Checkpoint | Imported):
-        return _read_ours(folder)
-    if isinstance(folder, Export):
-        return _read_export(folder)
-    return _read_theirs(folder.path, config, token_maps, ours)
-
-
-def fetch(source: PathLike) -> Path:
-    """A path as it is, or a model's name on the Hub as the folder that it was downloaded to."""
-    return Path(source) if Path(source).exists() else _download(str(source))
 
 
 def holds_phoneme_encoder(path: Path) -> bool:
@@ -62,31 +34,14 @@ def _is_for_transformers(folder: Path) -> bool:
     return (folder / WEIGHTS).exists() or (folder / "pytorch_model.bin").exists()
 
 
-def _read_ours(folder: Checkpoint | Imported) -> Pretrained:
-    state, maps, tensors = folder.state, Maps.load(folder.path), read_safetensors(folder.path / WEIGHTS)
-    encoder = Encoder(state.config.model, len(maps.symbols))
-    encoder.set_layers(state.layers)
-    own = {name.removeprefix("encoder."): tensor for name, tensor in tensors.items() if name.startswith("encoder.")}
-    load_strictly(encoder, own, str(folder.path))
-    heads = _head(tensors, "phoneme_head"), _head(tensors, "word_head")
-    return Pretrained(folder, encoder, maps.symbols, state.step, *heads, maps.tokens.classes, state.config.model.layers)
+def read_plbert_dir(file: Path, settings: Mapping[str, Any]) -> Pretrained:
+    """The encoder in a `step_N.t7`, with these arguments of `AlbertConfig`."""
+    return from_albert(file, load_torch_file(file).get("net", {}), settings)
 
 
-def _read_export(export: Export) -> Pretrained:
-    advice = f"Export it again. If you changed it on purpose, delete its {EXPORT_RECORD}."
-    try:
-        found = _read_theirs(export.path, None, None, None)
-    except InputError as error:
-        raise MismatchError([f"{export.path} is damaged: {error}"], advice) from error
-    if found.sha256 != export.record.encoder_sha256:
-        raise MismatchError([f"{export.path} is damaged: its weights are not the ones that were exported."], advice)
-    if export.record.shape not in (None, found.encoder.shape):
-        problem = f"{export.path} is damaged: its config has {found.encoder.shape}, not {export.record.shape}."
-        raise MismatchError([problem], advice)
-    return replace(found, origin=export, is_voice=False, step=export.record.step)
-
-
-def _read_theirs(path: Path, config: Path | None, token_maps: Path | None, ours: SymbolTable | None) -> Pretrained:
+def read_foreign(
+    path: Path, config: Path | None = None, token_maps: Path | None = None, ours: SymbolTable | None = None
+) -> Pretrained:
     if path.is_dir():
         if (path / GRAPH).is_file() and not _is_for_transformers(path):
             return read_kokoro_graph(path / GRAPH)
@@ -133,7 +88,7 @@ def _read_original(
     if mask := (config.get("dataset_params") or {}).get("token_mask"):
         found = replace(found, symbols=SymbolTable(found.symbols.symbols, str(mask)))
 
-    word_head, names = _head(tensors, "word_predictor"), {}
+    word_head, names = saved_head(tensors, "word_predictor"), {}
     if word_head and (token_maps := token_maps or original.find_token_map(file, config)):
         token_map = original.OriginalTokenMap.read(token_maps, config)
         if len(token_map) != len(word_head[1]):
@@ -143,30 +98,12 @@ def _read_original(
             )
         names = token_map.class_names()
     step = int(match[1]) if (match := original.STEP_FILE.fullmatch(file.name)) else 0
-    phoneme_head = _head(tensors, "mask_predictor")
+    phoneme_head = saved_head(tensors, "mask_predictor")
     return replace(found, step=step, phoneme_head=phoneme_head, word_head=word_head, word_classes=names)
 
 
-def _head(tensors: Mapping[str, Tensor], name: str) -> Pair | None:
+def saved_head(tensors: Mapping[str, Tensor], name: str) -> Pair | None:
     parts = [tensors[key].float() for key in (f"{name}.weight", f"{name}.bias") if key in tensors]
     if len(parts) == 1:
         raise InputError(f"The checkpoint has only half of {name}: its weight or its bias is missing.")
     return (parts[0], parts[1]) if parts else None
-
-
-def _download(name: str) -> Path:
-    if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name) or ("/" in name and Path(name).parent.is_dir()):
-        raise InputError(f"{name} does not exist.")
-    from huggingface_hub import snapshot_download
-
-    try:
-        wanted = ["*.json", WEIGHTS, original.CONFIG, "step_*.t7"]
-        folder = Path(snapshot_download(name, allow_patterns=wanted, etag_timeout=10))
-        if not (_is_for_transformers(folder) or (folder / GRAPH).exists() or any(folder.glob("kokoro*.pth"))):
-            others = ["kokoro*.pth"] if kokoro_config(folder) else ["pytorch_model.bin", GRAPH]
-            snapshot_download(name, allow_patterns=others, etag_timeout=10)
-    except Exception as error:
-        raise InputError(
-            f"{name} is not a folder here, nor a model that the Hub gives us ({type(error).__name__})."
-        ) from error
-    return folder

@@ -1,7 +1,7 @@
 import pytest
 
 from plbert.errors import InputError
-from plbert.formats.transcripts import read_transcripts
+from plbert.speech.transcripts import read_transcripts
 from tests.helpers import write
 
 

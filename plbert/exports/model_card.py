@@ -1,0 +1,65 @@
+"""An export's model card: what it learned from, under which licences, and how it did."""
+
+from pathlib import Path
+
+import yaml
+
+from plbert.hub import licence_of
+from plbert.model.pretrained import Pretrained
+from plbert.runs.checkpoint import Checkpoint
+from plbert.runs.results import Evaluation, Readiness
+from plbert.text.language import base_language
+
+_CARD_METRICS = ("phoneme_loss", "word_loss", "masked_phoneme_accuracy", "word_accuracy", "masked_word_accuracy")
+
+
+def model_card(source: Pretrained, evaluation: Evaluation | None, readiness: Readiness | None) -> str:
+    corpora, shape = source.corpora.values(), source.encoder.shape
+    header = {"library_name": "transformers", "pipeline_tag": "feature-extraction", "tags": ["pl-bert", "styletts2"]}
+    lines = [
+        "# Phoneme-level BERT",
+        "",
+        f"An ALBERT encoder of phonemes (hidden size {shape.hidden}, {shape.layers} layers, {len(source.symbols)} "
+        f"symbols), exported by plbert at step {source.step:,}. It reads phonemes, not text: "
+        "`plbert.load(folder).encode(text)` phonemises as the training corpus did.",
+    ]
+    answer = f"{readiness.answer}. {readiness.evidence}" if readiness else "not assessed, since it is not from a run."
+    lines += ["", f"For a voice it is: {answer}"]
+    if models := _other_models(source):
+        lines += ["", "## Other models", "", *models]
+    if corpora:
+        languages = sorted({base_language(corpus.language) for corpus in corpora})
+        header["language"] = languages if len(languages) > 1 else languages[0]
+        lines += ["", "## Data"]
+    for corpus in corpora:
+        g2p = "espeak-ng" if corpus.g2p.name == "espeak" else corpus.g2p.name
+        lines += ["", f"- Language: {_code(corpus.language)}", f"- G2P: {_code(f'{g2p} {corpus.g2p.version}')}"]
+        lines.append(f"- Size: {corpus.counts.train.words:,} words")
+        for origin in corpus.sources[:20]:
+            lines.append(f"- Source: {_code(origin.name)}, licence: {origin.licence or 'not stated'}")
+    if evaluation:
+        lines += ["", "## Held-out metrics", "", "| | model | guessing by frequency |", "|---|---|---|"]
+        for name in _CARD_METRICS:
+            if (value := getattr(evaluation, name)) is not None:
+                lines.append(f"| {name.replace('_', ' ')} | {value:.3f} | {getattr(evaluation.baselines, name):.3f} |")
+        for language, part in (evaluation.languages or {}).items():
+            ours, guessing = (side.word_accuracy or 0 for side in (part, part.baselines))
+            lines.append(f"| word accuracy, {language} | {ours:.3f} | {guessing:.3f} |")
+        lines += ["", f"Measured at step {evaluation.step:,}. Verdict: {evaluation.verdict}."]
+    return f"---\n{yaml.safe_dump(header)}---\n\n" + "\n".join(lines) + "\n"
+
+
+def _other_models(source: Pretrained) -> list[str]:
+    config = source.origin.config if isinstance(source.origin, Checkpoint) else None
+    teachers = filter(None, (config.voice.model, config.teacher.model) if config else ())
+    models = [("Teacher", name, licence_of(name)) for name in teachers]
+    if branch := source.branch:
+        models.append(("Text model, whose weights it holds", branch.record.model, branch.record.licence))
+    return [
+        f"- {role}: {_code(Path(name).name if Path(name).is_absolute() else name)}, licence: {licence or 'not stated'}"
+        for role, name, licence in models
+    ]
+
+
+def _code(text: str) -> str:
+    return "`" + " ".join(text.replace("`", "'").split()) + "`"

@@ -1,0 +1,9 @@
+"""The values of `export --to`."""
+
+from plbert.exports.huggingface import HuggingFace
+from plbert.exports.kokoro import Kokoro
+from plbert.exports.onnx import Onnx
+from plbert.exports.styletts2 import StyleTTS2
+from plbert.exports.target import Target
+
+TARGETS: dict[str, type[Target]] = {"styletts2": StyleTTS2, "kokoro": Kokoro, "hf": HuggingFace, "onnx": Onnx}

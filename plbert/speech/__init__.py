@@ -1,0 +1,1 @@
+"""Recordings: TTS lists, transcripts, audio, TextGrids, the aligner and pitch."""
