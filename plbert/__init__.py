@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from plbert.api.align import align
     from plbert.api.audit import audit
     from plbert.api.build_map import build_map
     from plbert.api.evaluate import evaluate
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = [
+    "align",
     "audit",
     "build_map",
     "evaluate",

@@ -99,6 +99,11 @@ def visible_entries(folder: Path) -> list[Path]:
     return sorted(entry for entry in folder.iterdir() if not entry.name.startswith(".")) if folder.is_dir() else []
 
 
+def cache_folder() -> Path:
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plbert"
+    return Path(os.environ.get("PLBERT_CACHE") or default)
+
+
 def shipped(name: str) -> Path:
     """A path under `configs/`, which lies inside the package in a wheel and beside it in a checkout."""
     package = Path(__file__).parent

@@ -6,6 +6,7 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
+from plbert.api.align import kept_alignments
 from plbert.api.load import TextEncoder
 from plbert.console import say, warn
 from plbert.corpus.manifest import only_language
@@ -28,6 +29,8 @@ from plbert.runs.locate import corpora_of
 from plbert.runs.results import ProbeResult, SavedProbes, SpeechResult
 from plbert.runs.run import Run
 from plbert.runs.verifier import readable_by
+from plbert.speech.alignments import textgrids_in
+from plbert.speech.clips import METADATA, Skipped, find_clips
 from plbert.text.language import base_language
 
 PAUSES = "pauses"
@@ -41,11 +44,13 @@ def evaluate(
     lang: str | None = None,
     g2p: str | None = None,
     text_model: str | None = None,
+    audio_root: PathLike | None = None,
 ) -> dict[str, Any]:
     """Held-out metrics and a verdict for a run or one of its checkpoints, and probes for any encoder.
 
-    A probe is a folder of forced alignments, a Helsinki prosody file, a CoNLL-U file, a text file, or "pauses" for the
-    corpus's own text. Returns what `plbert eval --json` prints; for several runs, their results under `runs`.
+    A probe is recordings as `align` takes them, a folder of forced alignments, a Helsinki prosody file, a CoNLL-U file,
+    a text file, or "pauses" for the corpus's own text. `text_model` also scores each encoder with that text branch.
+    Returns what `plbert eval --json` prints; for several encoders, their results under `runs`.
     """
     names: list[str | None] = [*dict.fromkeys(as_paths(run))] or [None]
     sources = {name: open_encoder(name, data) for name in names}
@@ -60,10 +65,12 @@ def evaluate(
         }
         sources = {**branched, **sources}
     paths = [Path(probe) for probe in dict.fromkeys(probes) if probe != PAUSES]
-    tasks = tasks_from_files([path for path in paths if not path.is_dir()])
+    root = Path(audio_root) if audio_root else None
+    recordings = [path for path in paths if path.is_dir() or _lists_recordings(path, root)]
+    tasks = tasks_from_files([path for path in paths if path not in recordings])
     if PAUSES in probes:
         tasks = [task for task in tasks if task.name != PAUSES] + [_pauses_of_corpus([*sources.values()], data, lang)]
-    speech = _probe_speech([path for path in paths if path.is_dir()], sources, lang, g2p)
+    speech = _probe_speech(recordings, root, sources, lang, g2p)
     results = []
     for name, source in sources.items():
         found = SavedProbes(probes=_probe_words(source, tasks, lang, g2p), speech=speech[name])
@@ -98,23 +105,40 @@ def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: Save
     }
 
 
+def _lists_recordings(path: Path, root: Path | None) -> bool:
+    """Whether the file is a TTS list whose audio is there."""
+    try:
+        return bool(find_clips(path, Skipped(quiet=True), root))
+    except InputError:
+        if root:
+            raise
+        say(
+            f"{path} is probed as text, and no audio is used. If it lists recordings, give their folder as --audio-root."
+        )
+        return False
+
+
 def _probe_speech(
-    folders: list[Path], sources: dict[str | None, Pretrained], lang: str | None, g2p: str | None
+    recordings: list[Path], root: Path | None, sources: dict[str | None, Pretrained], lang: str | None, g2p: str | None
 ) -> dict[str | None, dict[str, SpeechResult]]:
-    """For each encoder, its result on each folder."""
+    """For each encoder, its result on each set of recordings."""
     results: dict[str | None, dict[str, SpeechResult]] = {name: {} for name in sources}
-    tasks = [*map(speech_task, folders)]
-    if len({task.name for task in tasks}) < len(tasks):
+    titles = [
+        path.resolve().parent.name if path.name.lower() == METADATA else path.resolve().name for path in recordings
+    ]
+    if len(set(titles)) < len(titles):
         raise InputError("Results go by the name of their folder, and two of the folders have the same name.")
     # Someone else's encoder names no language, so it reads that of the runs beside it.
     language = lang or only_language(corpus for source in sources.values() for corpus in source.corpora.values())
-    for task in tasks:
+    for path, title in zip(recordings, titles, strict=True):
         readers = {
             name or "model": _reader(source, None if len(source.corpora) == 1 else language, g2p)
             for name, source in sources.items()
         }
-        for name, result in zip(sources, probe_speech(task, readers).values(), strict=True):
-            results[name][task.name] = result
+        is_aligned = path.is_dir() and textgrids_in(path)
+        folder = path if is_aligned else kept_alignments(path, root, next(iter(readers.values())).pipeline)
+        for name, result in zip(sources, probe_speech(speech_task(folder, title), readers).values(), strict=True):
+            results[name][title] = result
     return results
 
 

@@ -11,6 +11,7 @@ import typer
 
 from plbert import __version__
 from plbert.cli import (
+    align,
     audit,
     build_map,
     demo,
@@ -43,6 +44,7 @@ for name, module in {
     "show": show,
     "audit": audit,
     "phonemize": phonemize,
+    "align": align,
     "teach": teach,
     "train": train,
     "verify": verify,

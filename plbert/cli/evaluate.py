@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from plbert.cli.common import AllowedG2P, Data, Json, Lang, TextModel, print_result
+from plbert.cli.common import AllowedG2P, AudioRoot, Data, Json, Lang, TextModel, print_result
 from plbert.cli.tables import describe_results
 
 
@@ -18,10 +18,12 @@ def command(
     probe: Annotated[
         list[str] | None,
         Option(
-            metavar="DIR|FILE", help="A folder of TextGrids; a Helsinki, CoNLL-U or text file; or 'pauses'. Repeatable."
+            metavar="DIR|FILE",
+            help="Your recordings, or TextGrids; a Helsinki, CoNLL-U or text file; or 'pauses'. Repeatable.",
         ),
     ] = None,
     text_model: TextModel = None,
+    audio_root: AudioRoot = None,
     lang: Lang = None,
     g2p: AllowedG2P = None,
     as_json: Json = False,
@@ -29,5 +31,5 @@ def command(
     """Score runs on held-out text and on probes, beside what no model at all would score."""
     from plbert.api.evaluate import evaluate
 
-    result = evaluate(run, data, probe or (), lang=lang, g2p=g2p, text_model=text_model)
+    result = evaluate(run, data, probe or (), lang=lang, g2p=g2p, text_model=text_model, audio_root=audio_root)
     print_result(result, as_json, describe_results(result.get("runs", [result]), breakdowns=True))

@@ -75,6 +75,11 @@ def _describe(result: dict[str, Any]) -> list[str]:
             f"The bridge keeps {bridged} of what the voice's predictors knew, on {kept['held_out_sentences']} held-out "
             f"sentences; a plain swap would keep {swapped}."
         )
+        if kept["pace"]:
+            lines.append(
+                f"Its durations correlate with the voice's own at r = {kept['durations_r']:.2f}, and the speech is "
+                f"{kept['pace']:.0%} as long."
+            )
         if result["to"] == "styletts2":
             lines.append(f"The style diffusion reads the states with no bridge, and keeps {states}.")
     if branch := result["text_branch"]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from plbert.cli.common import AllowedG2P, Encoding, Json, LanguageFile, Lexicon, print_json
+from plbert.cli.common import AllowedG2P, Columns, Encoding, Json, LanguageFile, Lexicon, print_json
 from plbert.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,9 +20,7 @@ def command(
     tts_list: Annotated[
         Path | None, Option(metavar="FILE", help="Turn wav|text|speaker or metadata.csv into a StyleTTS2 list.")
     ] = None,
-    columns: Annotated[
-        str | None, Option(metavar="NAMES", help="The list's columns, such as audio,speaker,text; - skips one.")
-    ] = None,
+    columns: Columns = None,
     ood: Annotated[Path | None, Option(metavar="FILE", help="Write StyleTTS2's OOD_data file from the corpus.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the lines here, not to standard output.")] = None,
     encoding: Encoding = None,

@@ -1,4 +1,8 @@
-"""The bridge: a new `bert_encoder` that turns our states into what the voice's own encoder gave its predictors."""
+"""The bridge: a new `bert_encoder` that turns our states into what the voice's own encoder gave its predictors.
+
+A ridge regression finds it. That shrinks towards the mean, which shortens the long sounds, so a few gradient steps then
+bring the durations that the voice predicts back to its own.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,6 +12,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from plbert.config import MAX_POSITIONS
+from plbert.console import progress
+from plbert.formats.durations import DurationPredictor
 from plbert.model.encoder import Pair
 from plbert.model.inference import hidden_states
 from plbert.model.pretrained import Pretrained
@@ -18,6 +24,9 @@ SYMBOLS = 15_000  # more add little, and these take under a minute on two cores
 _MIN_SYMBOLS = 1000
 _HELD_OUT_ONE_IN = 6
 _PENALTIES = (1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1, 3)  # of the mean variance
+_TUNING_STEPS, _TUNING_ROWS, _TUNING_RATE = 80, 6, 3e-4
+_DRIFT_WEIGHT = 1.0  # of the squared error of the layer's output, which the pitch predictor reads too
+_STYLE_DEVIATION = 0.15  # about that of Kokoro's style vectors
 
 
 class Kept(Record):
@@ -28,10 +37,17 @@ class Kept(Record):
     states: float  # of the states themselves, which StyleTTS2's style diffusion reads
     fit_sentences: int
     held_out_sentences: int
+    durations_r: float | None = None  # the correlation of the symbols' durations with the voice's own
+    pace: float | None = None  # the length of the speech, as a share of its own
 
 
 def fit_bridge(
-    ours: Pretrained, theirs: Pretrained, projection: Pair, texts: Iterable[str], spelling: Spelling
+    ours: Pretrained,
+    theirs: Pretrained,
+    projection: Pair,
+    texts: Iterable[str],
+    spelling: Spelling,
+    predictor: DurationPredictor | None,
 ) -> tuple[Pair, Kept] | None:
     """A ridge regression on the first of the phonemised `texts`; None if there are too few.
 
@@ -55,6 +71,12 @@ def fit_bridge(
     held = torch.from_numpy(sentence % _HELD_OUT_ONE_IN == 0)
     wanted, copies = F.linear(old, *projection), old.shape[1] // new.shape[1]
     weight, bias = _ridge(new[~held], wanted[~held])
+    timing = {}
+    if predictor:
+        sizes = np.bincount(sentence).tolist()
+        sentences = list(zip(new.split(sizes), wanted.split(sizes), strict=True))
+        weight, bias = _tuned(weight, bias, [own for n, own in enumerate(sentences) if n % _HELD_OUT_ONE_IN], predictor)
+        timing = _timing(weight, bias, sentences[::_HELD_OUT_ONE_IN], predictor)
     bridge, widened = (weight.repeat(1, copies) / copies, bias), new[held].repeat(1, copies)
     return bridge, Kept(
         bridged=_explained(F.linear(widened, *bridge), wanted[held]),
@@ -62,6 +84,7 @@ def fit_bridge(
         states=_explained(widened, old[held]),
         fit_sentences=len(np.unique(sentence[~held.numpy()])),
         held_out_sentences=len(np.unique(sentence[held.numpy()])),
+        **timing,
     )
 
 
@@ -84,6 +107,45 @@ def _ridge(inputs: Tensor, targets: Tensor) -> Pair:
     cut = len(inputs) * 4 // 5
     merits = [_explained(F.linear(inputs[cut:], *solution), targets[cut:]) for solution in solutions(cut)]
     return solutions(len(inputs))[int(np.argmax(merits))]
+
+
+def _tuned(weight: Tensor, bias: Tensor, sentences: Sequence[Pair], predictor: DurationPredictor) -> Pair:
+    """Each of `sentences` is our states and the wanted output. A checkpoint has no styles, so random ones are used."""
+    random, sentences = torch.Generator().manual_seed(0), sorted(sentences, key=lambda own: len(own[0]))
+    weight, bias = weight.clone().requires_grad_(), bias.clone().requires_grad_()
+    spread = torch.cat([wanted for _, wanted in sentences]).var(0).mean()
+    optimizer = torch.optim.Adam([weight, bias])
+    with progress("bridging: matching the voice's durations") as update, torch.enable_grad():
+        for step in range(_TUNING_STEPS):
+            first = int(torch.randint(max(1, len(sentences) - _TUNING_ROWS + 1), (), generator=random))
+            alike = sentences[first : first + _TUNING_ROWS]
+            states, wanted = (_cut_to_one_length([own[side] for own in alike]) for side in (0, 1))
+            style = torch.randn(len(alike), predictor.style_size, generator=random) * _STYLE_DEVIATION
+            given = F.linear(states, weight, bias)
+            loss = F.mse_loss(predictor(given, style), predictor(wanted, style))
+            optimizer.zero_grad()
+            (loss + _DRIFT_WEIGHT * F.mse_loss(given, wanted) / spread).backward()
+            optimizer.param_groups[0]["lr"] = _TUNING_RATE * float(spread.sqrt()) * (1 - step / _TUNING_STEPS)
+            optimizer.step()
+            update(step / _TUNING_STEPS, f"step {step}")
+    return weight.detach(), bias.detach()
+
+
+def _cut_to_one_length(rows: Sequence[Tensor]) -> Tensor:
+    """Each row loses a little of its middle, since a sentence's ends have durations of their own."""
+    shortest = min(map(len, rows))
+    return torch.stack([torch.cat([row[: shortest // 2], row[len(row) - (shortest + 1) // 2 :]]) for row in rows])
+
+
+def _timing(weight: Tensor, bias: Tensor, sentences: Sequence[Pair], predictor: DurationPredictor) -> dict[str, float]:
+    """Without the ids 0 at both ends, whose long silences would flatter any bridge."""
+    style = torch.zeros(2, predictor.style_size)
+    pairs = (torch.stack([F.linear(states, weight, bias), wanted]) for states, wanted in sentences)
+    frames = torch.cat([predictor(pair, style)[:, 1:-1] for pair in pairs], dim=1)
+    return {
+        "durations_r": round(float(frames.corrcoef()[0, 1]), 4),
+        "pace": round(float(frames[0].sum() / frames[1].sum()), 4),
+    }
 
 
 def _explained(predicted: Tensor, truth: Tensor) -> float:

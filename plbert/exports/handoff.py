@@ -15,6 +15,7 @@ from plbert.corpus.mixture import Mixture
 from plbert.errors import InputError
 from plbert.exports.bridge import Kept, fit_bridge
 from plbert.formats.albert import albert_weights
+from plbert.formats.durations import DurationPredictor
 from plbert.formats.voice import WRAPPER, Voice, settings_of
 from plbert.model.encoder import Pair
 from plbert.model.pretrained import Pretrained
@@ -56,7 +57,8 @@ def hand_off(source: Pretrained, voice: Voice, texts: Iterable[str] | None) -> H
     if theirs.sha256 == source.sha256:  # the voice's own encoder needs no bridge
         return HandOff(voice, wide)
     spelling = spelling_between(source.symbols, theirs.symbols, only_language(source.corpora.values()) or "")
-    if not (fitted := fit_bridge(source, theirs, voice.projection, texts, spelling)):
+    predictor = DurationPredictor.of(voice.part("predictor"))
+    if not (fitted := fit_bridge(source, theirs, voice.projection, texts, spelling, predictor)):
         warn(
             "there is too little text to fit a bridge on, so the encoder is only swapped in, and the voice must learn "
             "its prosody again. Give --data or --tts-list."

@@ -128,6 +128,7 @@ class SpeechResult(Record):
     fit_recordings: int
     scored_recordings: int
     skipped_recordings: int
+    skipped: dict[str, int] = Field(default_factory=dict)  # by the reason
     matched_words: float  # the share of the aligned words that were found in the text
     step: int | None = Field(None, exclude_if=is_absent)
 

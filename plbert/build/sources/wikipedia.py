@@ -20,7 +20,7 @@ from plbert.console import say, warn
 from plbert.corpus.manifest import SourceRecord
 from plbert.decoding import open_bytes
 from plbert.errors import InputError
-from plbert.files import read_json, write_json
+from plbert.files import cache_folder, read_json, write_json
 from plbert.text.language import wiki_language
 
 _SERVER = "https://dumps.wikimedia.org"
@@ -143,5 +143,4 @@ def _server() -> str:
 
 
 def _cache(wiki: str) -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plbert"
-    return Path(os.environ.get("PLBERT_CACHE") or default) / "dumps" / wiki
+    return cache_folder() / "dumps" / wiki

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -26,6 +28,7 @@ from plbert.runs.results import BARE, UNTRAINED, SpeechResult
 _SEEDS = (0, 1)
 _MIN_MATCHED = 0.5
 _MIN_PITCHED_SHARE = 0.1
+_UNREADABLE = "its text can't be read, or is too long for the encoder"
 
 
 def probe_speech(task: SpeechTask, readers: Mapping[str, Reader]) -> dict[str, SpeechResult]:
@@ -59,7 +62,8 @@ def probe_speech(task: SpeechTask, readers: Mapping[str, Reader]) -> dict[str, S
             differences={other: (scores[name] - theirs).summary() for other, theirs in others.items()},
             fit_recordings=trial.fitted,
             scored_recordings=len(trial.kept) - trial.fitted,
-            skipped_recordings=len(task.recordings) - len(trial.kept),
+            skipped_recordings=sum(map(len, trial.skipped.names.values())),
+            skipped={reason: len(names) for reason, names in trial.skipped.names.items()},
             matched_words=round(trial.matched, 4),
         )
     return results
@@ -69,6 +73,7 @@ class Trial:
     """The recordings and words that every encoder could read, so that all are scored on the same ones."""
 
     def __init__(self, task: SpeechTask, readings: Sequence[Sequence[Reading | None]]) -> None:
+        self.skipped = deepcopy(task.skipped)
         self.kept: list[int] = []
         self._targets: list[np.ndarray] = []
         for index, (targets, *own) in enumerate(zip(task.targets, *readings, strict=True)):
@@ -76,6 +81,10 @@ class Trial:
             if found.mean() >= _MIN_MATCHED:
                 self.kept.append(index)
                 self._targets.append(np.where(found[:, None], targets, np.nan))
+            else:
+                reason = "its text is not the text that was aligned" if all(own) else _UNREADABLE
+                self.skipped.add(reason, Path(task.recordings[index].speaker, task.recordings[index].name))
+        self.skipped.report()
         self.fitted = sum(index < task.fitted for index in self.kept)
         if len(self.kept) < _MIN_MATCHED * len(task.recordings) or not 1 < self.fitted < len(self.kept):
             raise InputError(

@@ -8,6 +8,7 @@ import numpy as np
 from plbert.config import MAX_SYMBOLS
 from plbert.maps import SymbolTable
 from plbert.speech.alignments import Recording
+from plbert.speech.clips import spoken
 from plbert.text.pipeline import Pipeline, UnspeakableError
 
 
@@ -20,18 +21,20 @@ class Reading:
 def read_recording(recording: Recording, pipeline: Pipeline, table: SymbolTable) -> Reading | None:
     """None if the text can't be spoken or is too long."""
     try:
-        spoken = pipeline.line(recording.text or " ".join(word.text for word in recording.words if word.text[0] != "<"))
+        said = spoken(
+            recording.text or " ".join(word.text for word in recording.words if word.text[0] != "<"), pipeline
+        )
     except UnspeakableError:
         return None
-    known = table.known(spoken.phonemes)
+    known = table.known(said.phonemes)
     if not 0 < len(known) <= MAX_SYMBOLS:
         return None
-    own = 1 + np.searchsorted([*known], [spoken.starts, spoken.ends]).T
+    own = 1 + np.searchsorted([*known], [said.starts, said.ends]).T
 
     def letters(word: str) -> str:
         return "".join(filter(str.isalnum, pipeline.spec.rules.fold(word)))
 
-    aligned, written = [letters(word.text) for word in recording.words], [*map(letters, spoken.words)]
+    aligned, written = [letters(word.text) for word in recording.words], [*map(letters, said.words)]
     spans = np.zeros((len(aligned), 2), np.int64)
     for kind, start, end, first, last in SequenceMatcher(None, aligned, written, autojunk=False).get_opcodes():
         if kind == "equal":

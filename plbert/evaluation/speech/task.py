@@ -11,12 +11,13 @@ import numpy as np
 from plbert.console import progress
 from plbert.errors import InputError
 from plbert.speech.alignments import Recording, read_alignments
+from plbert.speech.clips import Skipped
 from plbert.speech.pitch import word_pitches
 
 LENGTH, PAUSE, PITCH = range(3)
 PAUSE_SECONDS = 0.05
 _MAX_FIT, _MAX_SCORED, _MIN_RECORDINGS = 1800, 1000, 10
-_SCORED_SHARE = 0.25
+SCORED_SHARE = 0.25
 _MIN_CHAPTERS, _RUN = 8, 25
 
 
@@ -29,14 +30,15 @@ class SpeechTask:
     fitted: int
     # For each recording, a row for each word: seconds, 1 if a pause follows, and semitones. NaN where unknown.
     targets: list[np.ndarray]
+    skipped: Skipped
 
 
-def speech_task(folder: Path) -> SpeechTask:
-    recordings = [recording for recording in read_alignments(folder) if recording.words]
+def speech_task(folder: Path, name: str | None = None) -> SpeechTask:
+    recordings = read_alignments(folder, skipped := Skipped())
     if len(recordings) < _MIN_RECORDINGS:
         raise InputError(f"{folder} has {len(recordings)} aligned recording(s), and the probe needs {_MIN_RECORDINGS}.")
     chapters = _chapters(recordings)
-    cut = max(1, round(_SCORED_SHARE * len(chapters)))
+    cut = max(1, round(SCORED_SHARE * len(chapters)))
     scored, fit = (
         sorted((each for chapter in part for each in chapter), key=lambda each: _shuffled(each.name))[:most]
         for part, most in ((chapters[:cut], _MAX_SCORED), (chapters[cut:], _MAX_FIT))
@@ -44,7 +46,7 @@ def speech_task(folder: Path) -> SpeechTask:
     with progress("measuring pitch") as update:
         pitches = word_pitches([*fit, *scored], update)
     targets = [_targets(*pair) for pair in zip([*fit, *scored], pitches, strict=True)]
-    return SpeechTask(folder.resolve().name, [*fit, *scored], len(fit), targets)
+    return SpeechTask(name or folder.resolve().name, [*fit, *scored], len(fit), targets, skipped)
 
 
 def _chapters(recordings: Sequence[Recording]) -> list[list[Recording]]:
@@ -54,11 +56,16 @@ def _chapters(recordings: Sequence[Recording]) -> list[list[Recording]]:
     """
     named: dict[str, list[Recording]] = {}
     for recording in recordings:
-        named.setdefault(re.sub(r"[-_]?\d+$", "", recording.name), []).append(recording)
+        named.setdefault(_within_speaker(recording, re.sub(r"[-_]?\d+$", "", recording.name)), []).append(recording)
     if len(named) < _MIN_CHAPTERS:
         size = min(_RUN, len(recordings) // _MIN_CHAPTERS)
-        named = {recordings[at].name: [*recordings[at : at + size]] for at in range(0, len(recordings), size)}
+        runs = ([*recordings[at : at + size]] for at in range(0, len(recordings), size))
+        named = {_within_speaker(run[0], run[0].name): run for run in runs}
     return [named[name] for name in sorted(named, key=_shuffled)]
+
+
+def _within_speaker(recording: Recording, name: str) -> str:
+    return Path(recording.speaker, name).as_posix()
 
 
 def _shuffled(name: str) -> bytes:

@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from plbert.cli.common import AllowedG2P, AudioRoot, Columns, Encoding, Json, Lexicon, next_step, print_result
+from plbert.console import duration
+
+_SHOWN_SUSPECTS = 30
+
+
+def command(
+    source: Annotated[
+        Path, Argument(metavar="SOURCE", help="An LJSpeech folder, a TTS list, or audio beside .txt or .lab files.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the TextGrids.")],
+    lang: Annotated[str | None, Option(metavar="CODE", help="Use this language's phonemes.")] = None,
+    run: Annotated[Path | None, Option(metavar="DIR", help="Use the phonemes of this run or export.")] = None,
+    data: Annotated[Path | None, Option(metavar="DIR", help="Use the phonemes of this corpus.")] = None,
+    audio_root: AudioRoot = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    g2p: AllowedG2P = None,
+    lexicon: Lexicon = None,
+    workers: Annotated[int | None, Option(min=1, metavar="N", help="Default: all cores.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Align recordings to their text, and name those whose text doesn't fit."""
+    from plbert.api.align import align
+
+    result = align(
+        source,
+        out,
+        lang,
+        run=run,
+        data=data,
+        audio_root=audio_root,
+        columns=columns,
+        encoding=encoding,
+        g2p=g2p,
+        lexicon=lexicon,
+        workers=workers,
+    )
+    lines = [f"Aligned {result['aligned']:,} recordings ({duration(result['seconds'])}) into {out}."]
+    if suspects := result["suspects"]:
+        lines.append(f"The text of {len(suspects):,} may not fit their audio. Listen to them, the worst first:")
+        lines += [f"  {each['audio']}: {' '.join(each['words']):.100}" for each in suspects[:_SHOWN_SUSPECTS]]
+        lines += [f"  {out / 'alignment.json'} has the others."] * (len(suspects) > _SHOWN_SUSPECTS)
+    else:
+        lines.append("No recording's text fits its audio much worse than the others'.")
+    print_result(result, as_json, lines + next_step(result))

@@ -1,0 +1,18 @@
+"""When a probe's difference counts as a win or a loss. `tools/bench_evidence.py` measures how often that is chance."""
+
+from plbert.runs.results import SPEECH_METRICS, SpeechScores
+
+MIN_SCORED_RECORDINGS = 25
+# A 95% interval is widened by this factor, since any of three metrics may win, and it doesn't cover the seeds.
+_WIDENING = 1.5
+
+
+def outcomes(difference: SpeechScores) -> dict[str, int]:
+    """For each metric that was scored: 1 if it is surely better, -1 if surely worse, and else 0."""
+    found = {}
+    for key, metric in SPEECH_METRICS.items():
+        if estimate := getattr(difference, key):
+            low, high = estimate.interval
+            lead, margin = metric.better * (low + high) / 2, _WIDENING * (high - low) / 2
+            found[key] = (lead > margin) - (lead < -margin)
+    return found
