@@ -34,13 +34,17 @@ kokoro:
     169: ↓
     171: →↗↘
     177: ᵻ
-  # Regular expressions; the first that matches counts. A language's own come before those of `all`.
-  # Kokoro's front end, misaki, gives one symbol to each diphthong and affricate of espeak-ng.
+  # Kokoro's front end, misaki, gives one symbol to each of these pairs where espeak-ng has it as one phoneme.
+  ties: {aɪ: I, aʊ: W, eɪ: A, oʊ: O, əʊ: Q, ɔɪ: Y, dʒ: ʤ, tʃ: ʧ, ts: ʦ, dz: ʣ, ss: S}
+  # Regular expressions for English, and for phonemes that are not espeak-ng's, such as a lexicon's. The first that
+  # matches counts, and a language's own come before those of `all`.
   spelling:
     all: {aɪ: I, aʊ: W, eɪ: A, oʊ: O, əʊ: Q, ɔɪ: Y, dʒ: ʤ, tʃ: ʧ}
     # Elsewhere these pairs are two sounds, as in Turkish "gitse".
     it: {ts: ʦ, dz: ʣ, ss: S}
     bg cs de el he hu lv pl ro ru sk sl uk: {ts: ʦ, dz: ʣ}
+    zh: {tɕ: ʨ, ts: ʦ, ʈʂ: ꭧ, "[ɻɹ]\u0329": ɨ}
+    ja: {tɕ: ʨ, dʑ: ʥ, ts: ʦ, "(?<=[szʲɕʑɲç])ɯ": ɨ}
     en-gb: {eə: ɛː, iə: ɪə}
     en-us: {ɜːɹ?: ɜɹ, ɪə: iə, ː: ""}
     en:

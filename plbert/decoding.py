@@ -68,9 +68,21 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         return file.read()
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path, unique_keys: bool = False) -> dict[str, Any]:
+    """YAML keeps only the last of two equal keys. With `unique_keys`, they are an error."""
+
+    class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+            keys = [str(key.value) for key, _ in node.value]
+            if unique_keys and len(set(keys)) < len(keys):
+                twice = next(key for index, (key, _) in enumerate(node.value) if keys[index] in keys[:index])
+                raise InputError(
+                    f"{path}, line {twice.start_mark.line + 1}: {twice.value!r} is there twice. Merge them."
+                )
+            return super().construct_mapping(node, deep)
+
     try:
-        content = yaml.load(read_text(path), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        content = yaml.load(read_text(path), Loader)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict | None):

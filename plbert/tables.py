@@ -1,14 +1,15 @@
 """The one reader of tables: sources, TTS lists and lexicons, as people and spreadsheets save them.
 
-It finds rows and a header. Which column means what is the caller's business, and never goes by the cells' text.
+A header decides the separator; without one, the majority of rows does. Whether quotes are CSV's is decided for each row
+by itself. Which column means what is the caller's business.
 """
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice, tee
 from pathlib import Path
+from statistics import multimode
 from typing import NamedTuple
 
 from plbert.console import say
@@ -17,10 +18,9 @@ from plbert.errors import InputError
 
 SEPARATORS = "|\t;,"
 _OPENING_ROWS = 50
-_BLANK = re.compile(r'sep=.$|[\s|;,"]*$')
-# A spreadsheet that took bars for text quotes a row that has a comma, and pads the rows that have fewer than others.
-_ONE_CELL = re.compile(r'"([^"|]+\|(?:[^"]|"")*)"[,;\t]*')
-_PADDING = re.compile(r"(?<=\|)(\d+)[,;\t]+$")
+# A spreadsheet that took bars for text quotes a whole row that has a comma, and pads the other rows with separators.
+_ONE_CELL = re.compile(r'"([^"|]+\|(?:[^"]|"")*)"[,;\t]*\s*')
+_PADDING = re.compile(r"(?:^|(?<=\|)(\d+))[,;\t]+\s*$")
 
 
 class Row(NamedTuple):
@@ -34,99 +34,111 @@ class Row(NamedTuple):
 
 
 class Table:
-    """The separator is the first of `separators` that most rows have. Without one, each line is one cell."""
+    def __init__(
+        self, path: Path, encoding: str | None = None, separators: str = SEPARATORS, comments: tuple[str, ...] = ()
+    ) -> None:
+        """A row whose first cell starts with one of `comments` is none."""
+        self.path, self._encoding, self._comments = path, encoding, comments
+        self._openings = {each: self._opening(each) for each in (*separators, "")}
+        self.separator = next(
+            (
+                s
+                for s, rows in self._openings.items()
+                if 2 * sum(len(row.cells) > 1 for row in rows) >= max(1, len(rows))
+            ),
+            "",
+        )
+        self.opening, self.header = self._openings[self.separator], Row(0, [])
 
-    def __init__(self, path: Path, encoding: str | None = None, separators: str = SEPARATORS) -> None:
-        self.path, self._encoding, self.separator = path, encoding, ""
-        lines = list(islice(filter(None, self._lines()), _OPENING_ROWS))
-        self.separator = next((s for s in separators if 2 * sum(s in line for line in lines) >= len(lines)), "")
-        self._quoted = self._quotes_its_cells()
-        self.opening = list(islice(self.all_rows(), _OPENING_ROWS))
-        self.header: Row | None = None
+    def find_header(self, *groups: Collection[str], anywhere: bool = False) -> list[str] | None:
+        """The columns' names in lower case, if a row has a name of each group. Only titles may stand above it.
 
-    def find_header(self, names: Collection[str], anywhere: bool = False) -> list[str] | None:
-        """The names of the columns in lower case, if a row that can be the header has one of `names`.
-
-        That is the first row as wide as the table, or one after a blank line; with `anywhere`, any as wide.
+        A title is narrower than the header or has a blank line under it. With `anywhere`, any row may be one.
         """
-        wanted, width = {column_name(name) for name in names}, _commonest(row.width for row in self.opening)
-        wide = [row for row in self.opening if row.width >= width]
-        lines = {row.line for row in self.opening}
-        possible = [row for row in wide if anywhere or width == 1 or row is wide[0] or row.line - 1 not in lines]
-        possible += [row for row in self.opening[:1] if row.width > 1]  # wider rows under it are the fault
-        # Under a header of one column, commas and the like are text, and so differ in number from row to row.
-        if len({len(row.cells) for row in self.opening[1:]}) > 1:
-            possible += [row for row in self.opening[:1] if len(row.cells) == 1]
-        self.header = next((row for row in possible if wanted & set(map(column_name, row.cells))), None)
-        if not self.header:
+        found = []
+        for separator, rows in self._openings.items():
+            for index, row in enumerate(rows):
+                names, above = {*map(column_name, row.cells)}, rows[:index]
+                is_clear = anywhere or all(title.width < row.width for title in above) or above[-1].line < row.line - 1
+                if is_clear and all(names & {*map(column_name, group)} for group in groups):
+                    found.append((row.line, -row.width, separator if len(row.cells) > 1 else "", row, index))
+        if not found:
             return None
-        if titles := self.opening.index(self.header):
+        *_, self.separator, self.header, titles = min(found)
+        if titles:
             say(f"{self.path}: the header is on line {self.header.line}, under {titles} row(s) of titles.")
         return [column_name(cell) for cell in self.header.cells[: self.header.width]]
 
     def rows(self) -> Iterator[Row]:
         """The rows under any header, all with the same number of cells."""
-        header = self.header or Row(0, [])
-        width = _commonest(len(row.cells) for row in self.opening if row.line > header.line)
-        width = min(width, header.width or max((row.width for row in self.opening), default=0))
-        for row in self.all_rows():
-            if row.line <= header.line or row.cells == header.cells:  # files that were joined repeat it
-                continue
-            if len(header.cells) == 1:
-                row = Row(row.line, [f"{self.separator} ".join(row.cells)])
-            if not row.width <= width <= len(row.cells):
+        header, repeats = self.header, 0
+        opening = [row for row in self._openings[self.separator] if row.line > header.line]
+        width = max(multimode(len(row.cells) for row in opening), default=0)
+        width = min(width, header.width or max((row.width for row in opening), default=0))
+        for row in (row for row in self.all_rows() if row.line > header.line):
+            if row.cells == header.cells:  # files that were joined repeat it
+                repeats += 1
+            elif row.width <= width <= len(row.cells):
+                yield Row(row.line, row.cells[:width])
+            else:
                 raise InputError(
                     f"{self.path}, line {row.line}: {row.width} cells where the other rows have {width}. "
                     f"Add what is missing, or put quotes around text that holds {self.separator!r}."
                 )
-            yield Row(row.line, row.cells[:width])
+        if repeats:
+            say(f"{self.path}: passed over {repeats:,} repeat(s) of the header.")
 
     def all_rows(self) -> Iterator[Row]:
-        for line, cells in self._parse(self._quoted):
-            if any(cells := [cell.strip() for cell in cells]):
-                yield Row(line, cells)
+        comments = 0
+        for row in self._parse(self.separator, strict=self.separator in (",", ";")):
+            comments += (is_comment := row.cells[0].startswith(self._comments))
+            yield from () if is_comment else [row]
+        if comments:
+            say(f"{self.path}: passed over {comments:,} comment line(s).")
 
-    def _parse(self, quoted: bool) -> Iterator[tuple[int, list[str]]]:
-        if not quoted:
-            yield from enumerate((line.split(self.separator or "\n") for line in self._lines()), start=1)
-            return
+    def _opening(self, separator: str) -> list[Row]:
+        rows = (row for row in self._parse(separator, strict=False) if not row.cells[0].startswith(self._comments))
+        return list(islice(rows, _OPENING_ROWS))
+
+    def _parse(self, separator: str, strict: bool) -> Iterator[Row]:
+        """Unless it is `strict`, a row that is not valid CSV has its quotation marks as text, as LJSpeech's list has."""
         csv.field_size_limit(1 << 25)
-        lines = (f"{line}\n" for line in self._lines())
-        reader = csv.reader(lines, delimiter=self.separator or "\0", strict=True, skipinitialspace=True)
-        try:
-            yield from ((reader.line_num, cells) for cells in reader)
-        except csv.Error as error:
-            raise InputError(
-                f"{self.path}, line {reader.line_num}: {error}. A quote is not closed, or the file is cut off."
-            ) from None
-
-    def _quotes_its_cells(self) -> bool:
-        """CSV does. Between tabs or bars, quotation marks are often just text, as in LJSpeech's list."""
-        if self.separator in (",", ";"):
-            return True
-        try:
-            spanning = [cell for _, cells in self._parse(quoted=True) for cell in cells if "\n" in cell]
-        except InputError:
-            return False
-        if any(self.separator in cell for cell in spanning):  # a quotation mark swallowed whole rows
-            return False
-        return self.separator != "|" or bool(spanning) or any(x.startswith('"') or '""' in x for x in self._lines())
-
-    def _lines(self) -> Iterator[str]:
-        """Blank rows and comments come as empty lines, so that the lines keep their numbers."""
         with open_text(self.path, self._encoding) as file:
-            for line in (line.strip(" \n\x1a\ufeff") for line in file):
-                if self.separator == "|":
-                    whole = _ONE_CELL.fullmatch(line)
-                    line = _PADDING.sub(r"\1", whole[1].replace('""', '"') if whole else line)
-                yield "" if _BLANK.match(line) or line.lstrip('"').startswith(("# ", "##", ";;;")) else line
+            lines: Iterator[str] = (line.replace("\x1a", "").replace("\ufeff", "") for line in file)
+            number = 0
+            while (line := next(lines, None)) is not None:
+                first = number = number + 1
+                if separator == "|":
+                    line = _PADDING.sub(
+                        r"\1", whole[1].replace('""', '"') if (whole := _ONE_CELL.fullmatch(line)) else line
+                    )
+                cells = line.split(separator or "\0")
+                if '"' in line and not line.startswith(self._comments):
+                    lines, ahead = tee(lines)
+                    reader = csv.reader(
+                        chain([line], ahead), delimiter=separator or "\0", strict=True, skipinitialspace=True
+                    )
+                    try:
+                        quoted = next(reader)
+                        if _is_csv(line, quoted, separator):
+                            cells, lines, number = quoted, ahead, number + reader.line_num - 1
+                    except csv.Error as error:
+                        if strict:
+                            cause = f"{error}. A quote is not closed, or the file is cut off."
+                            raise InputError(f"{self.path}, line {number}: {cause}") from None
+                    del ahead, reader  # or they would keep every later line in memory
+                if any(cells := [cell.strip() for cell in cells]) and not re.fullmatch(r"sep=.\s*", line):
+                    yield Row(first, cells)
 
 
 def column_name(cell: str) -> str:
     return "_".join(cell.casefold().replace("-", " ").split())
 
 
-def _commonest(numbers: Iterator[int]) -> int:
-    """Of two that are as common, the greater."""
-    counts = Counter(numbers)
-    return max(counts, key=lambda number: (counts[number], number), default=0)
+def _is_csv(line: str, cells: list[str], separator: str) -> bool:
+    """Whether a row that parses as CSV was meant so. Between bars, quotes that CSV wouldn't need are text."""
+    if separator not in ("|", "\t"):
+        return True
+    if any("\n" in cell and separator in cell for cell in cells):  # a quotation mark swallowed whole rows
+        return False
+    return separator == "\t" or line.startswith('"') or '""' in line or any("\n" in c or "|" in c for c in cells)

@@ -130,7 +130,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", default=(parts := ["probe", "predictor", "speed"]), choices=parts)
     parser.add_argument("--text-model", default="auto")
     parser.add_argument("--with-voice", action="store_true")
-    parser.add_argument("--steps", type=int, default=300)
+    parser.add_argument("--steps", type=int, default=250)
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--work", type=Path, default=Path("bench"))
     options = parser.parse_args()

@@ -25,8 +25,21 @@ tables:
   }
   # The numbers that lose a letter or gain one as a part of the whole are spelled by CLDR; "-l" makes the part.
   part: {"0": nullte, "1": einte}
+  weekdays: {Mo: Montag, Di: Dienstag, Mi: Mittwoch, Do: Donnerstag, Fr: Freitag, Sa: Samstag, So: Sonntag}
+  # These stand before a number.
+  counters: {Art.: Artikel, S.: Seite, Kap.: Kapitel, Abb.: Abbildung, Tab.: Tabelle, Tel.: Telefon, Ziff.: Ziffer}
+  # Nouns have capitals too, so only these show that a new sentence begins.
+  openers: {Der: "", Die: "", Das: "", Dies: "", Diese: "", Er: "", Es: "", Sie: "", Wir: "", Ich: "", In: "", Im: "", Ein: "", Eine: ""}
 
 rules:
+  - {when: '\. ?\d', match: '(?<![\w.])(%{counters}) ?(?=\d)', say: '{1|counters} '}
+  - {when: '\d ?ff?\.', match: '(?<=\d) ?ff?\.(?:(?=$| %{openers}\b)(?<=(\.)))?', say: ' folgende{1}'}
+  - {when: '[-–][MDFS]', match: '\b(%{weekdays})\.? ?[-–] ?(%{weekdays})\b(?:\.(?!$))?', say: '{1|weekdays} bis {2|weekdays}'}
+  - {when: '\d ?[MBST]', match: '(?<=\d ?(?:Mio|Mrd|Bio))\.(?= \p{Lu})(?! %{openers}\b)', say: ''}
+  - {when: '\d:\d\b', match: '(?<![\d:])(\d{1,3}):(\d)(?![\w:]|[.,]\d)', say: '{1|cardinal} zu {2|cardinal}'}
+  - when: '\d\.\d\d?\.'
+    match: '(?<=\b(?i:[av]o?m|zum|bis|ab|seit|de[mn]) )(0?[1-9]|[12]\d|3[01])\.(0?[1-9]|1[0-2])\.(?! ?\d)(?:(?=$| %{openers}\b)(?<=(\.)))?'
+    say: '{1|int|oblique} {2|int|oblique}{3}'
   - {when: &stop '\.\D', match: '(?<![\w.])(%{titles}) ?(?=\w)', say: '{1|titles} '}
   - {when: '\w\.', match: '(?<![\w.])(%{abbreviations})(?<=\.)(?=$| (?:D(?:er|ie|as|ies\w*)|E[rs]|Sie|I[mn]|Ein\w*)\b)', say: '{1|abbreviations}.'}
   - {when: '\w\.', match: '(?<![\w.])(%{abbreviations})(?!\w)', say: '{1|abbreviations}'}
@@ -48,7 +61,7 @@ rules:
 reading:
   # espeak-ng stresses the parts of a long number rightly only when they stand apart.
   word_break: ' '
-  words: {range: bis, plus: plus, per: pro, dot: Punkt}
+  words: {range: bis, plus: plus, per: pro, dot: Punkt, at: ät, slash: Schrägstrich, dash: Bindestrich, underscore: Unterstrich}
   ordinals: [ordinal, ordinal-n, ordinal-r, ordinal-s, ordinal-m]
   decimal: '{whole|cardinal} Komma {decimals|digits}'
   date: '{day|strong} {month|month} {year|year}'
@@ -59,7 +72,7 @@ reading:
   mixed_fraction: '{whole|counting} {fraction}'
   symbols: {s: duration-second, t: tonne, V: volt, W: power-watt, Std.: duration-hour, Min.: duration-minute, DM: DEM}
   names: {USD: Dollar, GBP: Pfund, DEM: Mark}
-  genders: {feminine: [duration-hour, duration-minute, duration-second, tonne, kilowatt-hour, length-mile, DEM]}
+  genders: {feminine: [duration-hour, duration-minute, duration-second, tonne, kilowatt-hour, length-mile, DEM, Million, Milliarde, Billion]}
   cents: {EUR: Cent, USD: Cent, GBP: {one: Penny, other: Pence}}
 
 templates: {

@@ -26,7 +26,7 @@ tables:
     "7": seventies, "8": eighties, "9": nineties,
   }
   numbered: {
-    War: War, Part: Part, part: part, Chapter: Chapter, chapter: chapter, Book: Book, Volume: Volume, Act: Act,
+    War: War, Part: Part, part: part, Chapter: Chapter, chapter: chapter, Book: Book, Volume: Volume, Act: Act, Scene: Scene,
     Article: Article, Section: Section, Title: Title, Type: Type, type: type, Class: Class, class: class,
     Phase: Phase, phase: phase, Stage: Stage, Level: Level, Division: Division, Mark: Mark, Bowl: Bowl,
     Apollo: Apollo, Saturn: Saturn, Apple: Apple, Vatican: Vatican, Group: Group, Series: Series,
@@ -51,8 +51,25 @@ tables:
     zero one: oh one, zero two: oh two, zero three: oh three, zero four: oh four, zero five: oh five, zero six: oh six,
     zero seven: oh seven, zero eight: oh eight, zero nine: oh nine,
   }
+  weekdays: {
+    Mon: Monday, Tue: Tuesday, Wed: Wednesday, Thu: Thursday, Fri: Friday, Sat: Saturday, Sun: Sunday, Monday: Monday,
+    Tuesday: Tuesday, Wednesday: Wednesday, Thursday: Thursday, Friday: Friday, Saturday: Saturday, Sunday: Sunday,
+  }
 
 rules:
+  # After a question, "No." is the answer. After a name and before none, "Dr." is a street.
+  - {when: 'No\. \d', match: '(?<=\? )No\. (?=\d)', say: 'No . '}
+  - {when: ' Dr\.', match: '(?<=\w \p{Lu}\p{Ll}+ )Dr\.(?:(?=,| \p{Ll})|(?=$)(?<=(\.)))', say: 'Drive{1}'}
+  - {when: &word_range '[a-z]\.?[-–][A-Z]', match: '\b(%{weekdays})\.?[-–](%{weekdays})\b', say: '{1|weekdays} to {2|weekdays}'}
+  - {when: *word_range, match: '\b(%{months}|%{month_names})\.?[-–](%{months}|%{month_names})\b', say: '{1|months} to {2|months}'}
+  - {when: '(?i)[ap]m ?[-–]', match: '(?i)(?<=\d ?[ap]m) ?[-–] ?(?=\d)', say: ' to '}
+  - {when: '\d-\d', match: '(?<=\b(?:won|wins?|lost|beat|leads?|led|scored?|ended|was|is) (?:\p{L}+ )?\d{1,3})-(?=\d{1,3}(?![\w%-]|[.,]\d))', say: ' to '}
+  - {when: '\d:\d\b', match: '(?<![\d:])(\d{1,3}):(\d)(?![\w:]|[.,]\d)', say: '{1} to {2}'}
+  - {when: &times '\d ?[x×]', match: '(?<=(?<!\b0)(?<=\d) ?)x(?= ?\d)', say: ' by '}
+  - {when: *times, match: '(?<=\b\d+)x\b', say: ' times'}
+  - {when: '\d[''′] ?\d', match: '(?<![\d°] ?)\b(\d)[''′] ?(\d|1[01])(?:["″”]|''''|\b(?![''′]))', say: '{1} foot {2}'}
+  - {when: '(?i)dial|code|pin|ext', match: '(?i)(?<=\b(?:dial|(?:zip|postal|area|security) code|zip|pin|extension)(?: is|:)? )(\d{3,})\b(?![.,]\d)', say: '{1|digits}'}
+
   - {when: &stop '\.\D', match: '(?<![\w.])(%{titles}) ?(?=\S)(?!,)', say: '{1|titles} '}
   - {when: '\.,', match: '(?<![\w.])(%{titles})(?=,)', say: '{1|titles}'}
   - {when: '\. ?\d', match: '(?<![\w.])(%{counters}) ?(?=\d)', say: '{1|counters} '}
@@ -92,7 +109,8 @@ reading:
   respell:
     - {match: '\bhundred (?!thousand|[mbt]r?illion|and|quadrillion)', say: 'hundred and '}
     - {match: '(?<=thousand|illion) (?!.*(?:hundred|thousand|illion))(?<!^two thousand )', say: ' and '}
-  words: {range: to, plus: plus, per: per, dot: dot}
+  words: {range: to, plus: plus, per: per, dot: dot, at: at, slash: slash, dash: dash, underscore: underscore, equals: equals}
+  singular_after: '\b[Aa]n? (?:[$€£]?\d\S*(?: \w+)? \()?$'
   date: '{month|month} {day|ordinal} {year|year}'
   time: {"00": '{hour|cardinal} o''clock', other: '{hour|cardinal} {minute|padded|clock}'}
   time_with_seconds: '{hour|hours} {minute|minutes} and {second|seconds}'
@@ -106,6 +124,7 @@ reading:
   }
   symbols: {
     sq mi: square-mile, sqmi: square-mile, sq ft: square-foot, sqft: square-foot, sq km: square-kilometer,
+    secs: duration-second, tsp: teaspoon, tbsp: tablespoon,
     sec: duration-second, hrs: duration-hour, mins: duration-minute, hp: horsepower, kph: kilometer-per-hour,
     Mbit: megabit, Gbit: gigabit, cc: cubic-centimeter, V: volt, W: power-watt, ¢: "", Rs: INR, Rs.: INR,
   }

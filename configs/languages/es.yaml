@@ -72,7 +72,7 @@ reading:
   respell:
     - {match: '^décimo (primer|segund|tercer|cuart|quint|sext|séptim|noven)', say: 'decimo{1}'}
     - {match: octingésim, say: octingentésim}
-  words: {range: a, plus: más, per: por, of: de, dot: punto}
+  words: {range: a, plus: más, per: por, of: de, dot: punto, at: arroba, slash: barra, dash: guion, underscore: guion bajo}
   years: false
   date: {"1": 'primero de {month|month} de {year|year}', other: '{day|cardinal} de {month|month} de {year|year}'}
   time: {

@@ -21,7 +21,7 @@ rules:
 reading:
   suffixes: true
   year_in_hundreds: सौ
-  words: {range: से, plus: प्लस, per: प्रति, dot: डॉट}
+  words: {range: से, plus: प्लस, per: प्रति, dot: डॉट, at: ऐट, slash: स्लैश, dash: डैश}
   time: {"00": '{hour|cardinal} बजे', other: '{hour|cardinal} बजकर {minute|int|cardinal} मिनट'}
   time_with_seconds: '{hour|cardinal} बजकर {minute|int|cardinal} मिनट {second|int|cardinal} सेकंड'
   time_marks: [बजे]

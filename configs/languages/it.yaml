@@ -28,7 +28,7 @@ reading:
   # espeak-ng stresses the parts of a long number rightly only when they stand apart.
   respell:
     - {match: '(?<=cento|mila|mille)(?=[a-z])(?!mila|tt|s?esim)', say: ' '}
-  words: {range: a, plus: più, per: per, of: di, dot: punto}
+  words: {range: a, plus: più, per: per, of: di, dot: punto, at: chiocciola, slash: barra, dash: trattino, underscore: trattino basso}
   years: false
   date: {"1": 'primo {month|month} {year|year}', other: '{day|cardinal} {month|month} {year|year}'}
   time: {"00": '{hour|cardinal-feminine}', other: '{hour|cardinal-feminine} e {minute|int|cardinal}'}

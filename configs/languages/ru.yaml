@@ -66,7 +66,7 @@ rules:
 reading:
   respell:
     - {match: '^одна тысяча (?=.*(?:ый|ой|ий|ого|его|ом|ем|ому|ым|ые|ых|ая|ое)$)', say: 'тысяча '}
-  words: {range: —, plus: плюс, per: на, dot: точка}
+  words: {range: —, plus: плюс, per: на, dot: точка, at: собака, slash: слэш, dash: дефис}
   ordinals: [
     ordinal-masculine, ordinal-masculine-genitive, ordinal-masculine-locative, ordinal-feminine, ordinal-plural,
     ordinal-plural-genitive,

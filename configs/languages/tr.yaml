@@ -31,6 +31,13 @@ tables:
     AB: a be, AKP: a ka pe, PKK: pe ka ka, THY: te he ye, NBA: en bi ey, BBC: bi bi si, CNN: si en en, FBI: ef bi ay,
     CIA: si ay ey, KDV: katma değer vergisi, AİHM: a i he me, SGK: se ge ka, KKTC: ka ka te ce, TSK: te se ka,
   }
+  # After a number and a full stop, these begin a new sentence, and before a number, these make it a value.
+  openers: {
+    Bu: "", Bunu: "", Bunun: "", Şu: "", O: "", Onu: "", Ben: "", Sen: "", Biz: "", Siz: "", Onlar: "", Sonra: "", Ama: "",
+    Ancak: "", Fakat: "", Çünkü: "", Yani: "", Şimdi: "", Bugün: "", Dün: "", Yarın: "", Ayrıca: "", Daha: "", Her: "",
+    Ve: "", Ne: "", Peki: "", Böylece: "", Ardından: "", Hiç: "", Evet: "", Hayır: "",
+  }
+  values: {yaş: "", sayı: "", sonuç: "", sonuc: "", skor: "", puan: "", numara: "", toplam: "", cevap: "", cevab: "", fiyat: "", not: ""}
   life: {d: doğumu, ö: ölümü}
   clock: {"0": sıfır sıfır}
 
@@ -42,6 +49,8 @@ rules:
   - {when: *abbreviation, match: '\m(%{abbreviations})(?=$| \p{Lu})(?<!vs\.(?= \p{Lu}))', say: '{1|abbreviations}.'}
   - {when: *abbreviation, match: '\m(%{abbreviations})''?(\p{Ll}*)', say: '{1|abbreviations}‿{2}'}
   - {when: '[dö]\. ?\w', match: '(?<=[(;,–-] ?)([dö])\. ?(?=\d|\p{Lu}\p{Ll}+,? \d|yaklaşık|milattan)', say: '{1|life} '}
+  - {when: nokta com, match: '(?<=\bnokta )com\b', say: kom}
+  - {when: '&', match: ' ?& ?', say: ' ve '}
   - {when: 'No: ?\d', match: '(?<=No: ?\d{1,5})/(?=\d)', say: ' bölü '}
 
   # II. Mehmet, XIX. yüzyıl, I. ve II. Dünya Savaşı. A lone C or L is an initial.
@@ -71,7 +80,7 @@ rules:
   - {when: &ordinal '\d\.\D', match: '(?<![\d.,])(\d+)\.''?(?=\p{Ll})(s[ıiuü]\p{Ll}*|l[ıiuü][kğ]\p{Ll}*|[yd][ıiuü]\p{Ll}{0,2}\b)', say: '{1|ordinal}‿{2}'}
   - {when: *ordinal, match: '(?<![\d.,])(\d{1,3})\.?[-–](\d{1,3})\. (?=\p{Ll})', say: '{1|ordinal} ile {2|ordinal} '}
   - {when: *ordinal, match: '(?<![\d.,:/])(\d+)\.(?: ?(?=\p{Ll}))', say: '{1|ordinal} '}
-  - {when: *ordinal, match: '(?<![\d.,:%/]|\d ?[-–] ?)(\d{1,3})\.(?: ?(?=\p{Lu}))', say: '{1|ordinal} '}
+  - {when: *ordinal, match: '(?<![\d.,:%/]|\d ?[-–] ?|\b(?i:%{values})(?:s?[ıiuü]|[ıiuü]?[mn](?:[ıiuü]z)?)? )(\d{1,3})\.(?! %{openers}\b)(?: ?(?=\p{Lu}))', say: '{1|ordinal} '}
   # A range is "from … to" only before "between".
   - {when: '\d[-–]\d.{0,30} aras', match: '(?<=\d)[-–](?=[\d:.]{1,12}(?: \p{Ll}+)? aras)', say: ' ile '}
 
@@ -95,7 +104,7 @@ joins:
 reading:
   suffixes: true
   ordinal_dot: true
-  words: {range: "", plus: artı, per: bölü, dot: nokta}
+  words: {range: "", plus: artı, per: bölü, dot: nokta, at: et, slash: bölü, dash: tire, underscore: alt tire, equals: eşittir, www: ve ve ve}
   time: {"00": '{hour|cardinal}', other: '{hour|clock} {minute|padded}'}
   fraction: {1/2: yarım, 24/7: yirmi dört yedi, 7/24: yedi yirmi dört, other: '{bottom|cardinal}‿de {top|cardinal}'}
   mixed_fraction: {1/2: '{whole|cardinal} buçuk', other: '{whole|cardinal} tam {fraction}'}

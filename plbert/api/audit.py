@@ -35,7 +35,8 @@ def audit(
         if Path(out).is_file():
             raise InputError(f"{out} exists, and may hold your corrections. Choose another --out.")
     spec = corpus.text
-    known = spec.model_copy(update={"lexicon": {}}).with_lexicon(reference).lexicon
+    entries = spec.model_copy(update={"lexicon": {}}).with_lexicon(reference).lexicon
+    known = {spec.rules.fold(word): spec.spelling.respell(sounds)[0] for word, sounds in reversed(entries.items())}
     check = Suspects(Pipeline.restore(spec, g2p).pronounce)
     words = _words(corpus, spec)
 

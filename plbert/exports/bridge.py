@@ -24,7 +24,7 @@ SYMBOLS = 15_000  # more add little, and these take under a minute on two cores
 _MIN_SYMBOLS = 1000
 _HELD_OUT_ONE_IN = 6
 _PENALTIES = (1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1, 3)  # of the mean variance
-_TUNING_STEPS, _TUNING_ROWS, _TUNING_RATE = 80, 6, 3e-4
+_TUNING_STEPS, _TUNING_ROWS, _TUNING_RATE = 60, 6, 2.5e-4
 _DRIFT_WEIGHT = 1.0  # of the squared error of the layer's output, which the pitch predictor reads too
 _STYLE_DEVIATION = 0.15  # about that of Kokoro's style vectors
 
@@ -139,9 +139,10 @@ def _cut_to_one_length(rows: Sequence[Tensor]) -> Tensor:
 
 def _timing(weight: Tensor, bias: Tensor, sentences: Sequence[Pair], predictor: DurationPredictor) -> dict[str, float]:
     """Without the ids 0 at both ends, whose long silences would flatter any bridge."""
-    style = torch.zeros(2, predictor.style_size)
+    random = torch.Generator().manual_seed(1)
+    styles = torch.randn(len(sentences), 1, predictor.style_size, generator=random).expand(-1, 2, -1) * _STYLE_DEVIATION
     pairs = (torch.stack([F.linear(states, weight, bias), wanted]) for states, wanted in sentences)
-    frames = torch.cat([predictor(pair, style)[:, 1:-1] for pair in pairs], dim=1)
+    frames = torch.cat([predictor(pair, style)[:, 1:-1] for pair, style in zip(pairs, styles, strict=True)], dim=1)
     return {
         "durations_r": round(float(frames.corrcoef()[0, 1]), 4),
         "pace": round(float(frames[0].sum() / frames[1].sum()), 4),

@@ -17,6 +17,18 @@ _HEADINGS = {
     "normalized": "normalized normalised normalized_text normalised_text text_normalized normalized_transcription",
     "speaker": "speaker speaker_id speaker_name client_id spk",
 }
+_UNUSED_HEADINGS = (
+    "id",
+    "duration",
+    "length",
+    "seconds",
+    "wav_filesize",
+    "gender",
+    "age",
+    "language",
+    "locale",
+    "split",
+)
 _SENTENCE_END = re.compile(r"[.!?…,;।。？！][\"”»']?$")
 _EXAMPLE = "--columns audio,text,speaker, --columns audio,speaker,text or --columns audio,text,normalized"
 
@@ -29,10 +41,10 @@ class Transcript(NamedTuple):
 
 
 def read_transcripts(path: Path, encoding: str | None = None, columns: str | None = None) -> list[Transcript]:
-    table = Table(path, encoding)
+    table = Table(path, encoding, comments=("# ", "##"))
     header = table.find_header(f"{_HEADINGS['text']} {_HEADINGS['normalized']}".split())
-    if table.header and any(map(AUDIO_FILE.search, table.header.cells)):  # someone says just "Text"
-        header = table.header = None
+    if any(map(AUDIO_FILE.search, table.header.cells)):  # someone says just "Text"
+        header, table.header = None, Row(0, [])
     if not (rows := list(table.rows())):
         raise InputError(f"{path} is empty.")
     if not header and _lacks_the_audio_of_the_rest(rows):
@@ -51,6 +63,10 @@ def read_transcripts(path: Path, encoding: str | None = None, columns: str | Non
         text = row.get("normalized") or row.get("text")
         if not text or not row.get("audio") or row.get("speaker") == "":
             raise InputError(f"{path}, line {line}: the audio, the text or the speaker is missing in {cells!r:.100}.")
+        if AUDIO_FILE.search(text) and not AUDIO_FILE.search(row["audio"]):
+            raise InputError(
+                f"{path}, line {line}: the text is {text!r:.60}, a file. Name the columns, as in {_EXAMPLE}."
+            )
         transcripts.append(Transcript(line, row["audio"], text, row.get("speaker", "0")))
     return transcripts
 
@@ -76,8 +92,10 @@ def _by_header(header: list[str]) -> list[str]:
     for role, names in _HEADINGS.items():
         if name := next((name for name in names.split() if name in header), None):
             roles[header.index(name)] = role
-    # A column that we don't know might be the speaker under another name.
-    return roles if "speaker" in roles or "-" not in roles or len(header) > 3 else []
+    # A column that we don't know might be the speaker, or the audio, under another name.
+    is_sure = "speaker" in roles and "audio" in roles and header[roles.index("audio")] not in ("id", "name")
+    unknown = [name for name, role in zip(header, roles, strict=True) if role == "-" and name not in _UNUSED_HEADINGS]
+    return roles if is_sure or not unknown else []
 
 
 def _by_order(path: Path, rows: Sequence[Row]) -> list[str]:
@@ -88,9 +106,11 @@ def _by_order(path: Path, rows: Sequence[Row]) -> list[str]:
     if len(rows[0].cells) != 3:
         return ["audio", "text"]
     _, texts, thirds = zip(*(row.cells for row in rows), strict=True)
-    if any(text == third for text, third in zip(texts, thirds, strict=True)):
+    if 2 * sum(not third or third.isdecimal() for third in thirds) >= len(rows):
+        return ["audio", "text", "speaker"]
+    if 2 * sum(text == third for text, third in zip(texts, thirds, strict=True)) >= len(rows):
         return ["audio", "text", "normalized"]
-    if 2 * sum(not third or third.isdecimal() for third in thirds) < len(rows) and _may_be_speech(rows, texts, thirds):
+    if _may_be_speech(rows, texts, thirds):
         raise InputError(
             f"{path}, line {rows[0].line}: is {thirds[0]!r:.60} the speaker or the text? Say so with {_EXAMPLE}."
         )

@@ -16,7 +16,7 @@ from plbert.text.garbled import is_garbled
 from plbert.text.pipeline import Pipeline
 from plbert.text.utterance import Utterance
 
-_NOT_SPEECH = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;|\*\*|\x1b\[|\ufffd")
+_NOT_SPEECH = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;|\x1b\[|\ufffd")
 _OOD_LINES, _OOD_SHORTEST = 100_000, 50  # StyleTTS2 draws again until a text has 50 symbols
 
 

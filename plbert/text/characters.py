@@ -65,3 +65,7 @@ def tokenize(sentence: str, split_hyphens: bool) -> list[str]:
     if "'" in sentence:
         return [bare for token in tokens if (bare := token.strip("'"))]
     return tokens
+
+
+def has_inner_capital(word: str) -> bool:
+    return word[1:] != word[1:].lower()

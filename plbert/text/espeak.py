@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from plbert.files import shipped
 from plbert.text.language import base_language
 
 _LANGUAGE_SWITCH = re.compile(r"\([a-zA-Z0-9-]+\)")
+TIE, APART = "\u0361", "\u034f"
 _CANARY = "24 o"
 # Unicode's normal form puts a vowel point before the marks of its consonant, where espeak-ng doesn't look for them.
 _VOWEL_FIRST = regex.compile("([\u05b0-\u05bb\u064b-\u0650]{1,2})([\u05bc\u05c1\u05c2\u0651]{1,2})")
@@ -23,8 +25,12 @@ _MAY_DIFFER = re.compile("[\u05bc\u05c1\u05c2\u0651\u200d]")
 
 
 class Espeak:
-    def __init__(self, voice: str) -> None:
+    def __init__(self, voice: str, ties: Sequence[str] = ()) -> None:
+        """`ties` are pairs of letters. Each comes out with TIE between them if it is one phoneme, and else with APART."""
         self._voice = voice
+        self._pairs = (
+            re.compile("|".join(f"(?<={first})_?(?={second})" for first, second in map(tuple, ties))) if ties else None
+        )
         self._library = _open_library()
         self._library.set_voice(voice)
         self._healthy = self._library.text_to_phonemes(_CANARY)
@@ -32,7 +38,10 @@ class Espeak:
         self._suspects: set[str] = set()
 
     def __call__(self, text: str) -> str:
-        phonemes: str = self._library.text_to_phonemes(text).replace("_", "")
+        phonemes: str = self._library.text_to_phonemes(text)  # with _ between the phonemes
+        if self._pairs:
+            phonemes = self._pairs.sub(lambda between: APART if between[0] else TIE, phonemes)
+        phonemes = phonemes.replace("_", "")
         if "(" in phonemes or not self._harmless.issuperset(text):
             self._suspects.update(text)
             phonemes = _LANGUAGE_SWITCH.sub("", phonemes)
@@ -78,11 +87,18 @@ def installed() -> tuple[str, dict[str, str]]:
 def _open_library() -> Any:
     from phonemizer.backend.espeak.wrapper import EspeakWrapper  # slow, and not needed to train
 
+    class OwnWrapper(EspeakWrapper):
+        """`import kokoro` points the wrapper's class at misaki's espeak-ng, whose phonemes differ. This one stays."""
+
+        _ESPEAK_LIBRARY = _ESPEAK_DATA_PATH = None
+
     try:
-        return EspeakWrapper()
+        return OwnWrapper()
     except RuntimeError as error:
         if "failed to find" in str(error) and (library := _library_beside_program()):
-            EspeakWrapper.set_library(str(library))
+            OwnWrapper.set_library(str(library))
+            return OwnWrapper()
+        if EspeakWrapper._ESPEAK_LIBRARY:  # the only one there is
             return EspeakWrapper()
         raise InputError(
             f"espeak-ng is not installed or can't be loaded ({error}). Install it: `sudo apt-get install espeak-ng`, "

@@ -55,6 +55,7 @@ class Reading(Settings):
     names: dict[str, Forms] = {}
     cents: dict[str, Forms] = {}
     genders: dict[str, tuple[str, ...]] = {}
+    singular_after: str = ""
 
 
 class Rules(Settings):
@@ -154,12 +155,17 @@ def _language_file(code: str, folder: Path) -> Path | None:
 
 
 def _read_extending(path: Path) -> dict[str, Any]:
-    content = read_yaml(path)
+    content = read_yaml(path, unique_keys=True)
     if not (name := content.pop("extends", None)):
         return content
     if not (base := shipped_file(str(name))):
         raise InputError(f"{path} extends {name!r}, and plbert has no file for that language. Leave the key out.")
-    return _merged(_read_extending(base), content)
+    inherited, tables = _read_extending(base), content.get("tables")
+    # A rule's `when` is a quick test that knows only the shipped entries of its tables.
+    for rule in inherited.get("rules", ()):
+        if isinstance(tables, dict) and any(f"%{{{table}}}" in rule["match"] for table in tables):
+            rule["when"] = ""
+    return _merged(inherited, content)
 
 
 def _merged(base: Any, own: Any) -> Any:

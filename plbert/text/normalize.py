@@ -18,7 +18,7 @@ from plbert.text.language import Rule, Rules, base_language
 from plbert.text.numbers.cldr import locale_of
 from plbert.text.numbers.reader import JOIN, NumberReader, from_roman
 from plbert.text.numbers.speller import Speller
-from plbert.text.numbers.wording import Filter, Wording
+from plbert.text.numbers.wording import FIELDS, Filter, Wording
 
 _FIELD = re.compile(r"\{(\d+)((?:\|[\w-]+)*)\}")
 _DIGIT = re.compile("[0-9]")
@@ -29,7 +29,9 @@ _MAX_JOIN_ROUNDS = 8
 
 
 class Normalizer:
-    def __init__(self, language: str, rules: Rules, reads_numbers: bool = False) -> None:
+    def __init__(self, language: str, rules: Rules, reads_numbers: bool = False, revision: int = 1) -> None:
+        self._rules, self._revision = rules, revision
+        self.words = dict(rules.reading.words)  # for signs, such as "dot"
         self._patterns = {"roman": _ROMAN} | {name: _any_of(table) for name, table in rules.tables.items()}
         self._filters: dict[str, Filter] = {"roman": from_roman, "int": lambda digits: digits.lstrip("0") or "0"}
         self._filters |= {"lower": rules.fold, "title": str.title, "spelled": partial(_spell_out, rules)}
@@ -43,7 +45,8 @@ class Normalizer:
             (when, bool(_NEEDS_DIGIT_FIRST.match(when.pattern)), list(group))
             for when, group in groupby(map(self._compile, rules.rules), key=itemgetter(0))
         ]
-        self._joins = [self._compile(rule) for rule in rules.joins]
+        # A join that keeps the seam lets later joins fit the rest of the suffix. Before revision 3, the seam was lost.
+        self._joins = [self._compile(rule, keeps_seam=revision > 2) for rule in rules.joins]
 
     def _number_reader(self, language: str, locale: Locale, rules: Rules) -> NumberReader:
         respellings = [self._compile(rule) for rule in rules.reading.respell]
@@ -59,7 +62,8 @@ class Normalizer:
             if (short := ruleset.removeprefix("spellout-")) not in speller.rulesets:
                 raise InputError(f"{language!r} has no number rule set {ruleset!r}.{suggest(short, speller.rulesets)}")
             own[name] = partial(speller.spell, short)
-        wording = Wording(locale, rules.reading, speller, own)
+        wording = Wording(locale, rules.reading, speller, own, self._revision)
+        self.words = wording.words
         # A table that is named like a way of spelling numbers holds that way's exceptions.
         for name, table in rules.tables.items():
             wording.filters[name] = partial(_look_up, table, otherwise=wording.filters.get(name, str))
@@ -69,6 +73,32 @@ class Normalizer:
         except (LookupError, ValueError) as error:
             raise InputError(f"The language file's `reading` has an unknown field, filter or unit: {error}.") from None
         return NumberReader(locale, rules.reading, speller, wording, self._join)
+
+    def check(self) -> None:
+        """Refuses what would misread text without an error. A saved pipeline is not checked: it must go on working."""
+        if empty := [name for name, table in self._rules.tables.items() if not all(table) or not table]:
+            raise InputError(
+                f"The language file's table {empty[0]!r} is empty or has an empty key, so it matches everywhere."
+            )
+        reading = self._rules.reading
+        forms = {key: getattr(reading, key) for key in FIELDS} | reading.scales | reading.names | reading.cents
+        for key, own in forms.items():
+            if isinstance(own, dict) and "other" not in own:
+                raise InputError(
+                    f"The language file's {key!r} needs an entry `other`, for all cases that it doesn't list."
+                )
+        for key, fields in FIELDS.items() if self._reader else ():
+            for template in [*own.values()] if isinstance(own := forms[key], dict) else [own or ""]:
+                for field, filters in re.findall(r"\{(\w+)([^}]*)\}", template):
+                    for name, known in ((field, fields), *((each, self._filters) for each in filters.split("|")[1:])):
+                        if name not in known:
+                            raise InputError(
+                                f"The language file's {key!r} uses unknown {name!r}.{suggest(name, known)}"
+                            )
+
+    def digits(self, digits: str) -> str:
+        """One by one."""
+        return self._filters.get("digits", " ".join)(digits)
 
     def __call__(self, text: str) -> str:
         # Most text needs few of the rules. Neighbours with the same `when` try it once, and those that
@@ -81,7 +111,7 @@ class Normalizer:
                 digit = _DIGIT.search(text)
         return self._reader(text) if self._reader else text
 
-    def _compile(self, rule: Rule) -> tuple[re.Pattern[str], regex.Pattern[str], Callable[[regex.Match[str]], str]]:
+    def _compile(self, rule: Rule, keeps_seam: bool = False) -> tuple[re.Pattern[str], regex.Pattern[str], Callable[[regex.Match[str]], str]]:
         source = re.sub(r"%\{(\w+)\}", lambda name: f"(?:{self._named(self._patterns, name[1], rule)})", rule.match)
         try:
             when, pattern = re.compile(rule.when, re.ASCII), regex.compile(source)
@@ -92,7 +122,7 @@ class Normalizer:
                 raise InputError(f"The language file's rule {rule.match!r} has no group {field[1]}.")
             for name in field[2].split("|")[1:]:
                 self._named(self._filters, name, rule)
-        return when, pattern, partial(self._say, rule.say)
+        return when, pattern, partial(self._say, rule.say, keeps_seam)
 
     @staticmethod
     def _named(known: dict[str, str] | dict[str, Filter], name: str, rule: Rule) -> object:
@@ -100,7 +130,7 @@ class Normalizer:
             raise InputError(f"The language file's rule {rule.match!r} uses unknown {name!r}.{suggest(name, known)}")
         return known[name]
 
-    def _say(self, template: str, match: regex.Match[str]) -> str:
+    def _say(self, template: str, keeps_seam: bool, match: regex.Match[str]) -> str:
         def fill(field: re.Match[str]) -> str:
             value = match[int(field[1])] or ""
             for name in field[2].split("|")[1:]:
@@ -108,7 +138,7 @@ class Normalizer:
             return value
 
         said = _FIELD.sub(fill, template)
-        return self._join(said) if JOIN in said else said
+        return self._join(said) if JOIN in said and not keeps_seam else said
 
     def _join(self, said: str) -> str:
         for _ in range(0 if said.endswith(JOIN) else _MAX_JOIN_ROUNDS):

@@ -1,6 +1,5 @@
 """Any text as a voice takes it: in pieces that fit the encoder, cut at the ends of sentences where that is possible."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,6 @@ from plbert.config import MAX_SYMBOLS
 from plbert.console import warn
 from plbert.errors import InputError
 from plbert.maps import SymbolTable
-from plbert.text.characters import canonical
 from plbert.text.pipeline import Pipeline
 from plbert.text.utterance import Utterance
 
@@ -37,9 +35,9 @@ def _pieces(text: str, pipeline: Pipeline) -> Iterator[Utterance]:
     def leave_out(word: str) -> None:
         warn(f"{word!r:.60} can't be read, and is left out.")
 
-    for paragraph in re.split(r"\n\s*\n", text):
+    for paragraph in pipeline.paragraphs(text):
         piece = Utterance()
-        for sentence in pipeline.sentences(canonical(paragraph)):
+        for sentence in paragraph:
             for part in pipeline.speak(sentence, leave_out).pieces(MAX_SYMBOLS):
                 if len(part.phonemes) > MAX_SYMBOLS:  # a single word
                     leave_out(part.text)

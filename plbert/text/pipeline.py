@@ -6,7 +6,7 @@ A sentence is read clause by clause, as `phonemizer` reads it, and punctuation i
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import regex
 
@@ -15,11 +15,13 @@ from plbert.errors import InputError
 from plbert.maps.symbols import JOINER, PUNCTUATION
 from plbert.text import back_ends, sentences
 from plbert.text.align import Span, align
-from plbert.text.characters import BRACKETS, NO_BRACKETS, canonical, tokenize, with_our_marks
+from plbert.text.characters import BRACKETS, NO_BRACKETS, canonical, has_inner_capital, tokenize, with_our_marks
 from plbert.text.g2p import Segmenter
+from plbert.text.identifiers import read_identifiers, read_urls
 from plbert.text.language import base_language
+from plbert.text.markup import HIDDEN, hidden, revealed, without_markup
 from plbert.text.phones import join_phones
-from plbert.text.pronouncer import Pronouncer, has_inner_capital
+from plbert.text.pronouncer import Pronouncer
 from plbert.text.spec import ESPEAK, VERBATIM, TextSpec, installed_version
 from plbert.text.utterance import Utterance
 
@@ -27,6 +29,8 @@ _MARKS = frozenset(PUNCTUATION)
 _BREAKS = frozenset(PUNCTUATION + BRACKETS)
 _EDGE_MARKS = re.compile(f"([{PUNCTUATION}]*)(.*?)([{PUNCTUATION}]*)")
 _SIGN = regex.compile(r"[\p{S}%‰]")
+_WHOLE_WORD = re.compile(r"(?<![\w.,:/])\w+(?![.,:/]?\w)")
+_STAND_IN = "Tamatam"
 # espeak-ng cuts a longer clause wherever its buffer ends. It holds Hangul decomposed.
 _LONGEST_CLAUSE_WORDS, _LONGEST_CLAUSE_BYTES = 40, 500
 
@@ -37,12 +41,12 @@ OnUnreadable = Callable[[str], None]
 class UnspeakableError(InputError):
     """This sentence has no trustworthy phonemes; `reason` is what a build counts it under."""
 
-    def __init__(self, reason: str, sentence: str = "") -> None:
-        super().__init__(reason, sentence)
-        self.reason, self.sentence = reason, sentence
+    def __init__(self, reason: str, sentence: str = "", word: str = "") -> None:
+        super().__init__(reason, sentence, word)
+        self.reason, self.sentence, self.word = reason, sentence, word
 
     def __str__(self) -> str:
-        return f"Can't phonemise {self.sentence!r}: {self.reason}."
+        return f"Can't phonemise {self.sentence!r}: {self.reason}{f' {self.word!r}' if self.word else ''}."
 
 
 class Pipeline:
@@ -50,6 +54,7 @@ class Pipeline:
         self.spec = spec
         self.normalize, self.pronounce = spec.normalizer(), Pronouncer(spec)
         self._g2p, self._base, self._revised = self.pronounce.g2p, base_language(spec.language), spec.revision > 1
+        self._reads_any_text = spec.revision > 2 and spec.g2p != VERBATIM
         own = "".join(rf"\p{{scx={script}}}" for script in spec.rules.scripts) or r"\p{L}"
         try:
             self._own_letters = regex.compile(f"[{own}]+")
@@ -74,19 +79,41 @@ class Pipeline:
     def line(self, text: str) -> Utterance:
         """All sentences of `text` as one utterance."""
         whole = Utterance()
-        for sentence in self.sentences(canonical(text)):
+        for sentence in (sentence for paragraph in self.paragraphs(text, split=False) for sentence in paragraph):
             if (spoken := self.speak(sentence)).phonemes:
                 whole.extend(spoken)
         return whole
 
+    def paragraphs(self, text: str, split: bool = True) -> list[list[str]]:
+        """The sentences of a text for a voice. It may hold markup and URLs, whose sentences a corpus drops instead."""
+        if self._reads_any_text:
+            text = read_urls(without_markup(text), self.normalize)
+        return [self.sentences(canonical(each)) for each in (re.split(r"\n\s*\n", text) if split else [text])]
+
     def sentences(self, paragraph: str) -> list[str]:
         """Normalises a paragraph in canonical form and splits it."""
-        paragraph = self.normalize(with_our_marks(paragraph) if self._revised else paragraph)
+        paragraph = with_our_marks(paragraph) if self._revised else paragraph
+        if self._reads_any_text:
+            paragraph = self._normalized(read_identifiers(paragraph, self.normalize, self.spec.rules))
+        else:
+            paragraph = self.normalize(paragraph)
         if isinstance(self._g2p, Segmenter):
             found = sentences.split_unspaced(paragraph)
         else:
             found = (sentences.split_whole if self._revised else sentences.split_plainly)(self._base, paragraph)
         return [bare for sentence in found if (bare := sentence.strip())]
+
+    def _normalized(self, paragraph: str) -> str:
+        """A lexicon's word such as "MP3" is hidden from the rules, which would rewrite it before it is looked up."""
+        if not (lexicon := self.spec.lexicon):
+            return self.normalize(paragraph)
+
+        def hide(word: re.Match[str]) -> str:
+            has_digit = not word[0].isalpha() and self.spec.rules.fold(word[0]) in lexicon
+            return hidden(word[0]) if has_digit or (word[0] in lexicon and has_inner_capital(word[0])) else word[0]
+
+        normalized = self.normalize(_WHOLE_WORD.sub(hide, paragraph))
+        return HIDDEN.sub(lambda own: own[0] if "/" in revealed(own[0]) else revealed(own[0]), normalized)
 
     def speak_for_corpus(self, sentence: str) -> Utterance:
         """Like `speak`, but it also refuses what can be read and would only teach a model wrongly."""
@@ -103,6 +130,8 @@ class Pipeline:
         """
         if self.spec.g2p == VERBATIM:
             return self.adopt(None, sentence)
+        if self._reads_any_text and not must_align and not sentence.isascii() and HIDDEN.search(sentence):
+            return self._with_given_phonemes(sentence, on_unreadable)
         if on_unreadable:
             sentence = self._without_unreadable(sentence, on_unreadable)
         # espeak-ng spells other scripts letter by letter.
@@ -117,6 +146,22 @@ class Pipeline:
                 for token in tokenize(sentence, self.spec.rules.split_hyphens):
                     self.pronounce.remembered.pop(token, None)
                 raise UnspeakableError("unreadable word", sentence)
+
+    def _with_given_phonemes(self, sentence: str, on_unreadable: OnUnreadable | None) -> Utterance:
+        """A stand-in word holds the place of each `[word](/phonemes/)`, so that its neighbours are read in context."""
+        given = [revealed(each).rpartition("/")[::2] for each in HIDDEN.findall(sentence)]
+        if isinstance(self._g2p, Segmenter):
+            raise UnspeakableError("phonemes in brackets need a script with spaces; use a lexicon", sentence)
+        read = self.speak(HIDDEN.sub(f" {_STAND_IN} ", sentence), on_unreadable)
+        if read.words.count(_STAND_IN) != len(given):
+            raise UnspeakableError("the phonemes in brackets can't be placed; use a lexicon", sentence)
+        replacements = iter(given)
+        words, sounds = zip(
+            *(next(replacements) if word == _STAND_IN else (word, None) for word in read.words), strict=True
+        )
+        phonemes, spans = _replaced(read.phonemes, [*zip(read.starts, read.ends, strict=True)], sounds)
+        text = HIDDEN.sub(lambda own: revealed(own[0]).rpartition("/")[0], sentence)
+        return Utterance(text, phonemes, [*words], [start for start, _ in spans], [end for _, end in spans])
 
     def adopt(self, text: str | None, phonemes: str) -> Utterance:
         """Aligns ready-made phonemes to their text. Without text, each group of phonemes is its own word."""
@@ -168,7 +213,9 @@ class Pipeline:
                     heard = " ".join(alone)
                     spans = align(heard, alone) or []
                 if self.spec.lexicon or "\u0301" in sentence:
-                    heard, spans = self._overridden(heard, spans, words)
+                    heard, spans = _replaced(
+                        heard, spans, self.pronounce.overrides(words, [heard[a:b] for a, b in spans])
+                    )
                 result.words += words
                 result.starts += [offset + start for start, _ in spans]
                 result.ends += [offset + end for _, end in spans]
@@ -214,18 +261,8 @@ class Pipeline:
 
     def _alone(self, word: str, sentence: str) -> str:
         if (sounds := self.pronounce.alone(word)) is None:
-            raise UnspeakableError("unreadable word", sentence)
+            raise UnspeakableError("unreadable word", sentence, word)
         return sounds or (self._revised and self.pronounce.look_up([word])[0]) or ""
-
-    def _overridden(self, heard: str, spans: list[Span], words: list[str]) -> tuple[str, list[Span]]:
-        result, moved, previous = "", [], 0
-        overrides = self.pronounce.overrides(words, [heard[start:end] for start, end in spans])
-        for sounds, (start, end) in zip(overrides, spans, strict=True):
-            result += heard[previous:start]
-            sounds = heard[start:end] if sounds is None else sounds + JOINER * heard[:end].endswith(JOINER)
-            moved.append((len(result), len(result) + len(sounds)))
-            result, previous = result + sounds, end
-        return result, moved
 
     def _lacks_entries(self, sentence: str) -> bool:
         """Whether a word in a foreign script is not in the lexicon."""
@@ -245,6 +282,17 @@ class Pipeline:
             except UnspeakableError:
                 on_unreadable(token)
         return " ".join(kept)
+
+
+def _replaced(phonemes: str, spans: Sequence[Span], replacements: Sequence[str | None]) -> tuple[str, list[Span]]:
+    """With other phonemes for each word that has some, and the words' new spans."""
+    result, moved, previous = "", [], 0
+    for sounds, (start, end) in zip(replacements, spans, strict=True):
+        result += phonemes[previous:start]
+        sounds = phonemes[start:end] if sounds is None else sounds + JOINER * phonemes[:end].endswith(JOINER)
+        moved.append((len(result), len(result) + len(sounds)))
+        result, previous = result + sounds, end
+    return result + phonemes[previous:], moved
 
 
 def _size(text: str) -> int:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from plbert.maps.symbols import JOINER
 from plbert.text import back_ends
 from plbert.text.align import VOWELS
+from plbert.text.characters import has_inner_capital
 from plbert.text.espeak import Espeak, as_espeak_expects
 from plbert.text.g2p import G2P, Plugin, Verbatim
 from plbert.text.spec import ESPEAK, VERBATIM, TextSpec
@@ -16,6 +17,7 @@ from plbert.text.spec import ESPEAK, VERBATIM, TextSpec
 _CARRIER = "tatatatata"
 _LONGEST_WORD = 100
 _LONGEST_PHRASE = 6
+_RECITED_STRESSES = 4
 _REMEMBERED_WORDS = 500_000
 _ACUTE = "\u0301"
 _NOT_IPA = regex.compile(r"[^a-z \p{Ll}\p{Lm}\p{Lo}\p{M}˥-˩˞]|[^\p{Latin}\p{Common}\p{Inherited}βθχᵝ]")
@@ -35,6 +37,7 @@ class Pronouncer:
         self.remembered: dict[str, str] = {}
         self._audible: set[str] = set()
         self._ipa: set[str] = set()
+        self._recited: dict[str, bool] = {}
         # Some voices spell it, letter by letter.
         self._reads_carrier = not (self._revised and self._is_espeak and " " in self(_CARRIER))
 
@@ -86,14 +89,15 @@ class Pronouncer:
         while (at := len(found)) < len(keys):
             phrases = (" ".join(keys[at:end]) for end in range(min(len(keys), at + _LONGEST_PHRASE), at + 1, -1))
             phrase = next((phrase for phrase in phrases if phrase in lexicon), None)
-            found += lexicon[phrase].split() if phrase else [lexicon.get(keys[at]) or self._with_suffix(words[at])]
+            own = lexicon.get(words[at]) or lexicon.get(keys[at])
+            found += lexicon[phrase].split() if phrase else [own or self._with_suffix(words[at])]
         return found
 
     def _with_suffix(self, word: str) -> str | None:
         """An entry's phonemes, and then what the G2P says for the suffix."""
         if not (parts := _SUFFIX.fullmatch(word)) or self.spec.long_phones:
             return None
-        stem = self.spec.rules.fold(parts[1])
+        stem = parts[1] if parts[1] in self.spec.lexicon else self.spec.rules.fold(parts[1])
         if stem not in self.spec.lexicon or not (self._revised or stem in self.spec.added_words):
             return None
         alone, whole = (re.sub("[ˈˌ]", "", self(text)) for text in (parts[1], word))
@@ -121,9 +125,19 @@ class Pronouncer:
             return False
         if "?" in sounds or self.has_notation(sounds) or (not sounds and word.isalnum()):
             return True
+        if self.spec.revision > 2 and not word.isascii() and any(map(self._is_recited, word)):
+            return True
         if word.isascii() or len(sounds) < 2 * len(word) or word.isupper() or regex.search(r"[\p{N}\p{S}%/&]", word):
             return False
         return len(sounds) > 3 * len(unicodedata.normalize("NFD", word)) + 8
+
+    def _is_recited(self, character: str) -> bool:
+        """For a character that it has no name for, espeak-ng says "letter" and the digits of its code, as one word."""
+        if character not in self._recited:
+            is_odd = not character.isascii() and not regex.match(r"[\p{Nd}\p{M}]", character)
+            groups = self(character).split() if is_odd else []
+            self._recited[character] = any(len(re.findall("[ˈˌ]", group)) >= _RECITED_STRESSES for group in groups)
+        return self._recited[character]
 
     def _has_silent_part(self, word: str, sounds: str) -> bool:
         """A sign, digit or letter that has no sound alone, and without which the word sounds the same."""
@@ -135,13 +149,9 @@ class Pronouncer:
         return not sounds and bool(_MUST_SOUND.search(word))
 
 
-def has_inner_capital(word: str) -> bool:
-    return word[1:] != word[1:].lower()
-
-
 def _open_g2p(spec: TextSpec) -> G2P:
     if spec.g2p == ESPEAK:
-        return Espeak(spec.language)
+        return Espeak(spec.language, spec.spelling.ties)
     if spec.g2p in back_ends.BACK_ENDS:
         return back_ends.open_reader(spec.g2p)
     return Verbatim() if spec.g2p == VERBATIM else Plugin(spec.g2p, JOINER if spec.long_phones else "")

@@ -1,5 +1,6 @@
 """Everything that decides how text becomes phonemes. It is saved with corpus, checkpoint and export."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,7 +22,8 @@ FILE_NAME = "pipeline.json"
 ESPEAK, VERBATIM = "espeak", "none"
 # A voice depends on its phonemes, so a saved pipeline keeps its revision, and corrections come with a new one.
 # Revision 2 reads numbers by CLDR, gives only IPA, lets no sign be silent, and splits sentences with more care.
-REVISION = 2
+# Revision 3 reads Markdown, addresses, phone numbers and sentences in capitals, and recites no character's code.
+REVISION = 3
 
 
 class TextSpec(Settings):
@@ -56,12 +58,12 @@ class TextSpec(Settings):
             revision=REVISION,
             notation=espeak.notation_of(language) if g2p == ESPEAK else {},
         )
-        spec.normalizer()  # a fault in the rules shows now, not in a worker
+        spec.normalizer().check()  # a fault in the rules shows now, not in a worker
         return spec.with_lexicon(lexicon)
 
     def normalizer(self) -> Normalizer:
         reads_numbers = self.revision > 1 and self.g2p != VERBATIM and not back_ends.is_unspaced(self.language)
-        return Normalizer(self.language, self.rules, reads_numbers)
+        return Normalizer(self.language, self.rules, reads_numbers, self.revision)
 
     def spelled_for(self, table: SymbolTable) -> "TextSpec":
         return self.model_copy(update={"spelling": spelling_for(table, self.language)})
@@ -71,10 +73,13 @@ class TextSpec(Settings):
         if not file:
             return self
 
-        def key(written: str) -> str:
-            return self.rules.fold(" ".join(tokenize(written, self.rules.split_hyphens)))
+        def words_of(written: str) -> list[str]:
+            never_seen = self.revision < 3 and re.search(
+                r"\d", written
+            )  # its digits are spelled out before the look-up
+            return [] if never_seen else tokenize(written, self.rules.split_hyphens)
 
-        entries = read_lexicon(Path(file), key, JOINER if self.long_phones else "")
+        entries = read_lexicon(Path(file), words_of, self.rules.fold, JOINER if self.long_phones else "")
         if table:
             _check_sayable({word: self.spelling.respell(sounds)[0] for word, sounds in entries.items()}, table, file)
         added = (*self.added_words, *entries) if self.revision == 1 else ()

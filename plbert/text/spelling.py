@@ -12,6 +12,7 @@ from plbert.config import Settings
 from plbert.decoding import read_yaml
 from plbert.files import shipped
 from plbert.maps.symbols import PUNCTUATION, SymbolTable, placeholder
+from plbert.text.espeak import APART, TIE
 from plbert.text.language import base_language
 from plbert.text.utterance import Utterance
 
@@ -26,6 +27,7 @@ class Spelling(Settings):
     sounds: tuple[tuple[str, str], ...] = ()  # patterns within a word, with replacements; the first match counts
     near: dict[str, str] = {}  # what stands in for each sound that the table lacks
     tight_marks: bool = False  # punctuation stands against its word, not between spaces
+    ties: tuple[str, ...] = ()  # pairs of letters that become one symbol only where espeak-ng has them as one phoneme
 
     def __bool__(self) -> bool:
         return bool(self.sounds or self.near or self.tight_marks)
@@ -130,7 +132,10 @@ def spelling_for(table: SymbolTable, language: str) -> Spelling:
         for name in dict.fromkeys([accent, base, "all"]):
             for names, own in _shipped()[KOKORO]["spelling"].items():
                 sounds += own.items() if name in names.split() else ()
-    return Spelling(sounds=tuple(sounds), near=_near_sounds(table), tight_marks=kokoro)
+    ties = _shipped()[KOKORO]["ties"] if kokoro and base_language(language) != "en" else {}
+    tied = [(TIE.join(pair), symbol) for pair, symbol in ties.items()]
+    sounds = [*tied, *sounds, (f"[{TIE}{APART}]", "")] if ties else sounds
+    return Spelling(sounds=tuple(sounds), near=_near_sounds(table), tight_marks=kokoro, ties=tuple(ties))
 
 
 def spelling_between(ours: SymbolTable, theirs: SymbolTable, language: str) -> Spelling:

@@ -15,12 +15,19 @@ NO_VOWEL, OTHER_LANGUAGE, SPELLED_OUT = "no vowel", "read as another language", 
 _SYLLABLE = regex.compile(f"[{VOWELS}äãẽĩõũAEIOUWY\u0329]")
 # Dictionaries and G2Ps differ in how finely they write the same sound.
 _SAME_SOUND = str.maketrans("ɑɐæɛɪɔʊœʏɫɭɾɹcɟgβðɣ", "aaeeiouøyllrrkɡɡbdɡ")
+_ONE_SYMBOL_FOR_TWO = str.maketrans(
+    dict(
+        zip(
+            "ʧʤʦʣʨʥSIWAOQY", ["tʃ", "dʒ", "ts", "dz", "tɕ", "dʑ", "ss", "aɪ", "aʊ", "eɪ", "oʊ", "əʊ", "ɔɪ"], strict=True
+        )
+    )
+)
 
 
 class Suspects:
     def __init__(self, pronounce: Pronouncer) -> None:
         self._pronounce = pronounce
-        self._letter_name = cache(lambda letter: broad(pronounce(letter)))
+        self._letter_name = cache(lambda letter: broad(pronounce.spec.spelling.respell(pronounce(letter))[0]))
 
     def reason(self, word: str, sounds: str) -> str | None:
         """Why `sounds` are probably not how the word is said."""
@@ -44,7 +51,8 @@ class Suspects:
 
 def broad(phonemes: str) -> str:
     """Without stress, length, spaces and diacritics, and with near sounds as one."""
-    return regex.sub(r"[\s\p{Lm}\p{M}\p{Sk}]", "", unicodedata.normalize("NFD", phonemes)).translate(_SAME_SOUND)
+    plain = unicodedata.normalize("NFD", phonemes).translate(_ONE_SYMBOL_FOR_TWO)
+    return regex.sub(r"[\s\p{Lm}\p{M}\p{Sk}]", "", plain).translate(_SAME_SOUND)
 
 
 def agreement(pairs: Iterable[tuple[str, str, int]]) -> tuple[float, float]:

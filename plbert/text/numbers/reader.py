@@ -24,6 +24,7 @@ _ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000
 _ALSO_IN_LOWER_CASE = ("US$", "USD", "EUR", "GBP", "CHF", "BRL", "HKD", "INR", "JPY")  # others are words somewhere
 _YEARS = range(1100, 2100)
 _LONGEST_PREFIX = 8  # a sign, a currency and a space
+_CONTEXT = 40  # characters
 _LONGEST_SUFFIX = 3  # letters, of an ordinal
 
 
@@ -150,7 +151,12 @@ class NumberReader:
         scale = wording.form(self._scales[match["scale"]], "", amount.value) if match["scale"] else ""
         dot = match["dot"] or ""
         if symbol:
-            said = wording.measure(amount, self._nouns[symbol], scale, before)
+            context, pattern = (
+                match.string[max(0, match.start() - _CONTEXT) : match.start()],
+                self._reading.singular_after,
+            )
+            singular = bool(pattern and regex.search(pattern, context))  # as in "a twenty dollar fee"
+            said = wording.measure(amount, self._nouns[symbol], scale, before, singular)
             if match["prefix"] and match["noun"] and self._nouns[match["noun"]].name != self._nouns[symbol].name:
                 said += f" {match['noun']}"
         elif dot and self._ordinal_dot and is_plain and _is_whole(amount):
@@ -159,7 +165,7 @@ class NumberReader:
             said = before + (
                 self._plain(match, "whole")
                 if is_plain
-                else wording.amount(amount, "masculine" if scale else "cardinal")
+                else wording.amount(amount, wording.gender(scale) if scale else "cardinal")
             )
             said = f"{said} {scale}".strip()
         if match["divisor"]:

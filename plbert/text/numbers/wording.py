@@ -14,6 +14,15 @@ from plbert.text.numbers.speller import Speller
 
 Filter = Callable[[str], str]
 
+# What each template of a language file's `reading` may refer to.
+FIELDS = {
+    "decimal": ("whole", "decimals"),
+    "fraction": ("top", "bottom"),
+    "mixed_fraction": ("whole", "fraction"),
+    "date": ("day", "month", "year"),
+    "time": ("hour", "minute"),
+    "time_with_seconds": ("hour", "minute", "second"),
+}
 _FIELD = re.compile(r"\{(\w+)((?:\|[\w-]+)*)\}")
 _LONGEST_NUMBER = 18  # digits; a longer one is read one by one
 _LARGE = Decimal(1_000_000)
@@ -48,9 +57,12 @@ class Noun(NamedTuple):
 
 
 class Wording:
-    def __init__(self, locale: Locale, reading: Reading, speller: Speller, filters: Mapping[str, Filter]) -> None:
+    def __init__(
+        self, locale: Locale, reading: Reading, speller: Speller, filters: Mapping[str, Filter], revision: int
+    ) -> None:
         """`filters` are the language file's, which go before those that CLDR gives."""
         self._locale, self._reading, self._speller = locale, reading, speller
+        self._revision = revision
         self.words = {"minus": speller.minus or "−", "point": speller.point, "range": "—"} | reading.words
         self.decimal_mark = locale.number_symbols["latn"]["decimal"]
         self._genders = {name: gender for gender, names in reading.genders.items() for name in names}
@@ -89,17 +101,19 @@ class Wording:
         last = Decimal(amount.decimals[-6:])
         return self._fill(template, str(len(amount.decimals)), last, whole=amount.whole, decimals=amount.decimals)
 
-    def measure(self, amount: Amount, noun: Noun, scale: str = "", before: str = "") -> str:
+    def measure(self, amount: Amount, noun: Noun, scale: str = "", before: str = "", singular: bool = False) -> str:
         """`scale` is a word such as "million" after the amount, and `before` the start of a range."""
         if noun.name in self._reading.cents and not scale and 0 < len(amount.decimals.rstrip("0")) <= 2:
             return before + self._with_cents(amount, noun)
         if noun.is_currency and not scale and not amount.decimals.strip("0"):
             amount = amount._replace(decimals="")
-        said = f"{self.amount(amount, 'masculine' if scale else self._gender(noun.name))} {scale}".strip()
+        said = f"{self.amount(amount, self.gender(scale or noun.name))} {scale}".strip()
         is_round = bool(scale) or (amount.whole.endswith("000000") and not amount.decimals)
         if is_round and (link := self.words.get("of")) and not said.endswith(self.filters["cardinal"]("1000")):
             said = f"{said} {link}"
-        return self._phrase(noun, _LARGE if scale else amount.value).replace("{}", before + said)
+        return self._phrase(noun, Decimal(1) if singular else _LARGE if scale else amount.value).replace(
+            "{}", before + said
+        )
 
     def per(self, said: str, unit: str) -> str:
         if word := self.words.get("per"):
@@ -142,8 +156,8 @@ class Wording:
     def _with_cents(self, amount: Amount, noun: Noun) -> str:
         cents = str(int(amount.decimals[:2].ljust(2, "0")))
         name = self.form(self._reading.cents[noun.name], cents, Decimal(cents))
-        small = f"{self.filters[self._gender(f'{noun.name} cents')](cents)} {name}"
-        if not int(amount.whole[-12:] or 0):
+        small = f"{self.filters[self.gender(f'{noun.name} cents')](cents)} {name}"
+        if not (amount.whole if self._revision > 2 else amount.whole[-12:]).strip("0"):
             return small
         return f"{self.measure(Amount(amount.whole), noun)} {self.words.get('and_cents', '')} {small}"
 
@@ -155,7 +169,7 @@ class Wording:
             return f"{{}} {cldr.currency_name(self._locale, noun.name, amount, bare=not noun.in_full)}"
         return cldr.unit_phrase(self._locale, noun.name, amount)
 
-    def _gender(self, name: str) -> str:
+    def gender(self, name: str) -> str:
         return self._genders.get(name, "masculine")
 
     def _duration(self, unit: str, digits: str) -> str:
