@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from plbert.api.load import load
     from plbert.api.phonemize import phonemize
     from plbert.api.predict import predict
+    from plbert.api.say import say
     from plbert.api.show import show
     from plbert.api.teach import teach
     from plbert.api.train import train
@@ -33,6 +34,7 @@ __all__ = [
     "load",
     "phonemize",
     "predict",
+    "say",
     "show",
     "teach",
     "train",

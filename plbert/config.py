@@ -21,6 +21,9 @@ from plbert.files import shipped
 
 MAX_POSITIONS = 512
 MAX_SYMBOLS = MAX_POSITIONS - 2  # id 0 stands at both ends
+# The default run for a voice reads this many phonemes of different sentences, each of them 7 times.
+ENOUGH_TEXT = 130_000
+ENOUGH_TRAINING = 7 * ENOUGH_TEXT
 PRESETS = ("tiny", "small", "base")
 
 
@@ -84,7 +87,10 @@ class Distillation(Settings):
     layer: int | None = Field(None, ge=1)
     dimensions: int = Field(64, ge=1)
     leading: int | None = Field(None, ge=1)  # how many of the dimensions are taught, if not all
-    unpunctuated: float = Field(0, ge=0, le=1)  # the share of utterances that we read without the marks that it saw
+    # Share of utterances whose punctuation is hidden from the student. The teacher always sees it.
+    unpunctuated: float = Field(0, ge=0, le=1)
+    # By language, the text fingerprint of the corpus whose PCA all its corpora share. `train` fills it in.
+    axes_from: dict[str, str] = Field(default_factory=dict)
     weight: float = Field(4, gt=0)
 
     @property
@@ -94,11 +100,11 @@ class Distillation(Settings):
 
 class VoiceTeaching(Settings):
     model: str | None = Field(None, min_length=1)
-    dimensions: int | None = Field(32, ge=1)  # None holds the whole states to the voice's own
+    dimensions: int | None = Field(32, ge=1)  # None matches the whole states to the voice's own
     weight: float = Field(16, gt=0)
 
     @property
-    def holds_states(self) -> bool:
+    def matches_states(self) -> bool:
         return bool(self.model and not self.dimensions)
 
 

@@ -101,7 +101,7 @@ class Table:
         return list(islice(rows, _OPENING_ROWS))
 
     def _parse(self, separator: str, strict: bool) -> Iterator[Row]:
-        """Unless it is `strict`, a row that is not valid CSV has its quotation marks as text, as LJSpeech's list has."""
+        """In a row that is not valid CSV, quotation marks are text, as in LJSpeech's list. `strict` refuses it."""
         csv.field_size_limit(1 << 25)
         with open_text(self.path, self._encoding) as file:
             lines: Iterator[str] = (line.replace("\x1a", "").replace("\ufeff", "") for line in file)

@@ -7,6 +7,7 @@ import torch
 from hypothesis import settings
 
 import plbert
+from tests.originals import original  # noqa: F401 (a fixture)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.register_profile("fuzz", deadline=None, max_examples=20_000, database=None)

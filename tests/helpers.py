@@ -1,10 +1,12 @@
+import importlib
+import io
 import json
 import os
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -41,11 +43,28 @@ def shared(name):
 
 
 def cli(*arguments, stdin="", env=None, status=0):
-    command = [*PLBERT, *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", env=os.environ | (env or {}))
+    """Runs a command in this process, or with `env` in one of its own."""
+    arguments = [*map(str, arguments)]
+    if env is None:
+        done = _in_this_process(arguments, stdin)
+    else:
+        options = {"input": stdin, "capture_output": True, "encoding": "utf-8", "env": os.environ | env}
+        done = subprocess.run([*PLBERT, *arguments], **options)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr or "--debug" in arguments
     return done
+
+
+def _in_this_process(arguments, stdin):
+    out, err, status = io.StringIO(), io.StringIO(), 0
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
+        patch.setattr(sys, "argv", ["plbert", *arguments])
+        patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8"))
+        try:
+            importlib.import_module("plbert.cli").main()  # its imports are ones that the CUDA tests must do without
+        except SystemExit as stop:
+            status = stop.code or 0
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
 
 def cli_json(*arguments, **options):

@@ -13,7 +13,7 @@ from transformers import AlbertConfig
 import plbert
 from plbert.atomic import atomic_folder
 from plbert.errors import InputError
-from tests.formats.test_export import tts_checkpoint
+from tests.exports.test_export import tts_checkpoint
 from tests.helpers import SENTENCES, cli, contents, write
 
 

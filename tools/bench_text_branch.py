@@ -1,9 +1,9 @@
 """What the text branch adds on real speech, and what it costs.
 
-python tools/bench_text_branch.py --run runs/fr --alignments siwis-fr --style af_heart.bin [--parts probe predictor speed]
+python tools/bench_text_branch.py --run runs/fr --alignments siwis-fr --style af_heart.bin [--parts ...]
 
 probe      the run with and without the branch, against bare symbols; `--with-voice` adds Kokoro's own encoder
-predictor  Kokoro's duration predictor, fine-tuned under the run's encoder and under its own, with and without the branch
+predictor  Kokoro's duration predictor, fine-tuned under the run's encoder and its own, with and without the branch
 speed      the export's loader against the stock PL-BERT, a sentence at a time; and the size of its files
 
 The run's corpus must be in Kokoro's spelling. Only recordings that `eval --probe` holds out are scored.
@@ -117,9 +117,8 @@ def speed(mixture: Mixture, voice: Voice, options: argparse.Namespace) -> None:
             model.eval()(ids, attention_mask=torch.ones_like(ids))
             own.append(1000 * (time.perf_counter() - started))
     ratio = median(theirs / mine for mine, theirs in zip(*times, strict=True))
-    print(
-        f"a sentence takes {median(times[0]):.0f} ms, and {median(times[1]):.0f} in the stock PL-BERT: {ratio:.1f} times as fast"
-    )
+    ours_ms, stock_ms = map(median, times)
+    print(f"a sentence takes {ours_ms:.0f} ms, and {stock_ms:.0f} in the stock PL-BERT: {ratio:.1f} times as fast")
 
 
 def main() -> None:

@@ -3,10 +3,8 @@
 Needs `pip install --no-deps kokoro loguru`. The rest of that package's dependencies serve its text front end.
 """
 
-import importlib.util
 import json
 import re
-import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -20,20 +18,16 @@ from plbert.files import shipped
 from plbert.formats.kokoro_onnx import GRAPH, graph_weights
 from plbert.formats.voice import WRAPPER, settings_of
 from plbert.hub import KOKORO_GRAPH, fetch
+from plbert.model.text_branch import kmodel_class
 from plbert.text.spelling import kokoro_table
 
 _PARTS = ("bert_encoder", "bert", "predictor", "text_encoder", "decoder")
 
 
 def kokoro_model(config: Path, weights: Path) -> Any:
-    if "kokoro" not in sys.modules:  # the package without its `__init__`, which imports the front end
-        package = importlib.util.find_spec("kokoro")
-        if not package:
-            sys.exit(__doc__)
-        sys.modules["kokoro"] = importlib.util.module_from_spec(package)
-    importlib.import_module("loguru").logger.disable("kokoro")
+    """By KModel's own loader."""
     with warnings.catch_warnings(action="ignore"):
-        return importlib.import_module("kokoro.model").KModel("hexgrad/Kokoro-82M", str(config), str(weights)).eval()
+        return kmodel_class()("hexgrad/Kokoro-82M", str(config), str(weights)).eval()
 
 
 def stock_kokoro(weights: Path) -> Any:

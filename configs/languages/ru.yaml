@@ -85,7 +85,8 @@ reading:
   names: {USD: {one: доллар, few: доллара, many: долларов, other: доллара}}
   genders: {feminine: [duration-minute, duration-second, tonne, length-mile, INR, RUB cents]}
   cents: {
-    RUB: {one: копейка, few: копейки, many: копеек}, USD: &cent {one: цент, few: цента, many: центов}, EUR: *cent,
+    RUB: {one: копейка, few: копейки, many: копеек, other: копейки},
+    USD: &cent {one: цент, few: цента, many: центов, other: цента}, EUR: *cent,
   }
 
 templates: {

@@ -40,7 +40,8 @@ def align(
     pipeline, _ = open_pipeline(lang, run, data, g2p, lexicon, None)
     record = _align_into(out, find_clips(Path(source), skipped, root, encoding, columns), pipeline, skipped, workers)
     skipped.report()
-    step = f"Judge an encoder on these recordings: plbert eval{f' --run {quoted(run)}' if run else ''} --probe {quoted(out)}"
+    which_run = f" --run {quoted(run)}" if run else ""
+    step = f"Judge an encoder on these recordings: plbert eval{which_run} --probe {quoted(out)}"
     return {
         "out": str(out),
         "aligned": len(record.audio),

@@ -11,7 +11,7 @@ from plbert import __version__
 from plbert.build import choices, destination, pool
 from plbert.build import cluster as on_cluster
 from plbert.build.drops import Drops
-from plbert.build.phonemizing import Runner, make_shards, read_documents
+from plbert.build.phonemizing import Runner, make_shards, read_documents, up_to
 from plbert.build.shards import shard_jobs
 from plbert.build.sources import find_sources
 from plbert.build.sources.document import ReadOptions
@@ -20,11 +20,18 @@ from plbert.console import say
 from plbert.corpus.integrity import corpus_problems
 from plbert.corpus.manifest import BuildSettings
 from plbert.corpus.store import Corpus
+from plbert.defaults import Default
 from plbert.errors import InputError
 from plbert.files import PathLike, Paths, as_paths, fingerprint
 from plbert.maps.tokens import MIN_SIZE
 from plbert.text.language import base_language
 from plbert.text.spec import ESPEAK, TextSpec
+from plbert.text.support import best_g2p
+from plbert.voices import KOKORO, kind_of, recorded_name
+
+_SYMBOLS, _G2P = Default("reuse"), Default(ESPEAK)
+# About ten million words of prose: more than a run for a voice and its text branch read.
+_WIKITEXT_FOR_A_VOICE = 200_000_000  # characters
 
 
 def build_map(
@@ -35,22 +42,24 @@ def build_map(
     workers: int | None = None,
     max_articles: int | None = None,
     vocab_size: int | None = None,
-    symbols: PathLike = "reuse",
+    symbols: PathLike = _SYMBOLS,
     text_column: str | None = None,
     phoneme_column: str | None = None,
     encoding: str | None = None,
     format: str | None = None,
-    g2p: str = ESPEAK,
+    g2p: str = _G2P,
     lexicon: PathLike | None = None,
     language_file: PathLike | None = None,
     tokenizer: PathLike | None = None,
     maps_from: PathLike | None = None,
     cluster: str | None = None,
     force: bool = False,
+    voice: PathLike | None = None,
 ) -> dict[str, Any]:
     """Builds the corpus at `out` (default `data/<lang>`) from `source` (default: the language's Wikipedia).
 
     Returns what `plbert build-map --json` prints. Run again, it resumes, or finds that there is nothing to do.
+    `voice` is "kokoro", "styletts2" or a checkpoint. It chooses the symbols, the G2P and how much of Wikipedia to take.
     """
     limits = (("workers", workers, 1), ("max-articles", max_articles, 1), ("vocab-size", vocab_size, MIN_SIZE))
     for flag, value, least in limits:
@@ -60,6 +69,12 @@ def build_map(
         raise InputError("--maps-from brings both maps, so it goes without --vocab-size, --tokenizer and --symbols.")
     if cluster and workers:
         raise InputError("--workers counts local processes. With --cluster, start as many Dask workers as you want.")
+    voice = recorded_name(os.fspath(voice)) if voice else None
+    if voice and not maps_from:
+        symbols = KOKORO if isinstance(symbols, Default) and kind_of(voice) == KOKORO else symbols
+        g2p = best_g2p(lang) if isinstance(g2p, Default) and not phoneme_column else g2p
+    symbols, g2p = os.fspath(symbols)[:], g2p[:]  # as plain strings
+    max_characters = _WIKITEXT_FOR_A_VOICE if voice and not source and not max_articles else None
     given = choices.folder_with_maps(maps_from) if maps_from else None
     settings = choices.inherited_maps(given) if given else choices.map_settings(symbols, vocab_size, tokenizer)
     spec = TextSpec.create(lang, g2p, language_file, lexicon, settings.table.has_long_phones)
@@ -69,7 +84,11 @@ def build_map(
         spec = spec.spelled_for(settings.table)
     out = Path(out or Path("data") / _folder_name(lang, spec.language))
     previous = destination.existing_corpus(out)
-    options = ReadOptions(spec.language, text_column, phoneme_column, encoding, format, partly=max_articles is not None)
+    options = ReadOptions(
+        spec.language, text_column, phoneme_column, encoding, format, partly=bool(max_articles or max_characters)
+    )
+    if not (voice or previous or maps_from):
+        say(choices.without_a_voice(spec, whole_wikipedia=not source and not max_articles))
     sources = find_sources(as_paths(source), options, () if force else destination.sources_begun(out, previous))
 
     chosen = BuildSettings(
@@ -82,6 +101,8 @@ def build_map(
         phoneme_column=phoneme_column,
         encoding=encoding,
         format=format,
+        voice=voice,
+        max_characters=max_characters,
     )
 
     def recipe_of(version: str, text: TextSpec) -> str:
@@ -108,7 +129,8 @@ def build_map(
         if cluster:
             run_jobs = partial(on_cluster.run_jobs, spec=spec, client=stack.enter_context(on_cluster.connect(cluster)))
         work = stack.enter_context(destination.workspace(out.resolve(), [source.record() for source in sources]))
-        jobs = shard_jobs(islice(stack.enter_context(closing(read_documents(sources, drops))), max_articles), spec)
+        documents = islice(stack.enter_context(closing(read_documents(sources, drops))), max_articles)
+        jobs = shard_jobs(up_to(max_characters, documents), spec)
         shards = make_shards(jobs, run_jobs, sources, work, out / destination.SHARD_FOLDER)
         say("Making the maps and writing the corpus.")
         origin = destination.Origin([source.record() for source in sources], chosen, recipe)

@@ -14,7 +14,7 @@ from plbert.text import espeak
 
 _REQUIRED = ("torch", "transformers", "datasets", "phonemizer", "pyarrow")
 _EXTRAS = {"onnxruntime": "onnx", "tensorboard": "tensorboard", "wandb": "wandb"}
-_EXTRAS |= {"pypinyin": "zh", "pyopenjtalk-plus": "ja", "distributed": "cluster"}
+_EXTRAS |= {"pypinyin": "zh", "pyopenjtalk-plus": "ja", "turkce-vurgu": "tr", "distributed": "cluster"}
 
 
 def examine() -> dict[str, Any]:

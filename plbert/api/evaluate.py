@@ -12,11 +12,11 @@ from plbert.console import say, warn
 from plbert.corpus.manifest import only_language
 from plbert.corpus.mixture import Mixture
 from plbert.encoders import open_encoder
-from plbert.errors import InputError
+from plbert.errors import InputError, quoted
 from plbert.evaluation.evaluator import evaluate_checkpoint
 from plbert.evaluation.probes.fitting import Prober
 from plbert.evaluation.probes.tasks import FIT_SENTENCES, Task, pause_task, tasks_from_files
-from plbert.evaluation.readiness import assess
+from plbert.evaluation.readiness import assess, on_speech
 from plbert.evaluation.speech.probe import probe_speech
 from plbert.evaluation.speech.task import speech_task
 from plbert.exports.branch import with_text_branch
@@ -25,8 +25,9 @@ from plbert.model.devices import default_device
 from plbert.model.pretrained import Pretrained
 from plbert.report import write_page
 from plbert.runs.checkpoint import Checkpoint
+from plbert.runs.folders import Export
 from plbert.runs.locate import corpora_of
-from plbert.runs.results import ProbeResult, SavedProbes, SpeechResult
+from plbert.runs.results import ProbeResult, Readiness, SavedProbes, SpeechResult
 from plbert.runs.run import Run
 from plbert.runs.verifier import readable_by
 from plbert.speech.alignments import textgrids_in
@@ -88,7 +89,8 @@ def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: Save
     checkpoint = source.origin if isinstance(source.origin, Checkpoint) and not source.branch else None
     run = checkpoint and Run.around(checkpoint)
     if not checkpoint or not (run or data or found == SavedProbes()):
-        return {"run": str(name), **found.as_json()}
+        judged = {"readiness": _by_speech_alone(source, found).as_json()} if found.speech else {}
+        return {"run": str(name), **found.as_json(), **judged}
     evaluation, known = evaluate_checkpoint(checkpoint, data), found.at_step(source.step)
     if run:
         with suppress(OSError, InputError):  # where the run can be written to
@@ -105,6 +107,15 @@ def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: Save
     }
 
 
+def _by_speech_alone(source: Pretrained, found: SavedProbes) -> Readiness:
+    export = f"plbert export --run {quoted(source.folder)} --out my_voice"
+    if isinstance(source.origin, Export):
+        step = "Fine-tune your voice with it, by the command that `plbert export` printed."
+    else:
+        step = f"Export it: {export}" + (f" --text-model {quoted(source.branch.record.model)}" if source.branch else "")
+    return on_speech(found.speech, step, "Use another encoder, such as the voice's own.")
+
+
 def _lists_recordings(path: Path, root: Path | None) -> bool:
     """Whether the file is a TTS list whose audio is there."""
     try:
@@ -112,9 +123,7 @@ def _lists_recordings(path: Path, root: Path | None) -> bool:
     except InputError:
         if root:
             raise
-        say(
-            f"{path} is probed as text, and no audio is used. If it lists recordings, give their folder as --audio-root."
-        )
+        say(f"{path} is probed as text, and no audio is used. If it lists recordings, add --audio-root FOLDER.")
         return False
 
 

@@ -31,7 +31,7 @@ from plbert.runs.verifier import readable_by
 from plbert.speech.audio_check import unfamiliar_sounds
 from plbert.speech.list_check import check_list
 from plbert.text.spelling import is_kokoros
-from plbert.voices import KOKORO, PUBLISHED, STYLETTS2, checkpoint_of
+from plbert.voices import KOKORO, PUBLISHED, STYLETTS2, checkpoint_of, recorded_name
 
 _UNLESS_A_VOICE_WAS_CHOSEN = Default(STYLETTS2)
 _CHECKED_SENTENCES = 8
@@ -96,7 +96,9 @@ def export(
     sentences = [*islice(sample_phonemes(None, mixture), _CHECKED_SENTENCES)] if source.branch else []
     target = kind(ExportJob(handoff.source if handoff else source, out, sentences, handoff, finetune))
     inputs = [Path(path) for path in (tts_checkpoint, tts_list, val_list, tts_config, lexicon) if path]
-    record, difference = write_export(target, to, inputs, card, amended)
+    record, difference = write_export(
+        target, to, recorded_name(str(tts_checkpoint)) if tts_checkpoint else None, inputs, card, amended
+    )
     return {
         "out": str(out),
         **record.model_dump(include={"to", "step", "files", "encoder_sha256"}),

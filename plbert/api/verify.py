@@ -8,8 +8,9 @@ from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
 from plbert.distillation.store import VectorStore
 from plbert.distillation.vectors import missing_vectors
+from plbert.distillation.voice_teacher import open_teacher
 from plbert.encoders import open_encoder
-from plbert.errors import MismatchError, quoted
+from plbert.errors import InputError, MismatchError, quoted
 from plbert.exports.kokoro import WEIGHTS as KOKORO_WEIGHTS
 from plbert.exports.styletts2 import loading_problems
 from plbert.files import PathLike, Paths, as_paths
@@ -19,6 +20,7 @@ from plbert.formats.pickles import load_torch_file
 from plbert.formats.voice import Voice
 from plbert.maps import difference
 from plbert.runs import verifier
+from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import Foreign
 from plbert.runs.locate import locate
 from plbert.runs.run import Run
@@ -52,6 +54,7 @@ def _check_run(run: Run, data: Paths) -> str:
     try:
         verifier.check(mixture, checkpoint, config)
         _check_vectors(mixture, config)
+        _check_voice_teacher(mixture, config, checkpoint)
     except MismatchError as error:
         raise MismatchError([*damaged.values(), *error.problems], error.advice) from None
     if not checkpoint:
@@ -68,6 +71,18 @@ def _check_vectors(mixture: Mixture, config: Config) -> None:
     missing_vectors(stores)
     for store in stores:
         store.check()
+
+
+def _check_voice_teacher(mixture: Mixture, config: Config, checkpoint: Checkpoint | None) -> None:
+    if not (name := config.voice.model):
+        return
+    advice = "The run can be exported, but not trained on. Restore the teacher, or name its new place with --teacher."
+    try:
+        fingerprint = open_teacher(name, mixture).sha256
+    except InputError as error:
+        raise MismatchError([f"The teacher is gone: {error}"], advice) from None
+    if checkpoint and fingerprint not in checkpoint.state.teachers.values():
+        raise MismatchError([f"The teacher has changed: {name} has other weights now."], advice)
 
 
 def _check_encoder(folder: Path, is_foreign: bool, data: Paths) -> str:
@@ -103,7 +118,7 @@ def _check_kokoro(voice: Voice) -> str:
         advice = "It is not a whole Kokoro."
         if not kmodel_problems(kmodel_parts(voice)):
             advice = (
-                "Only their names differ, as in every checkpoint of a fine-tune. `plbert say --weights` reads it whole, "
+                "Only their names differ, as in any fine-tune's checkpoint. `plbert say --weights` reads it whole, "
                 f"and `plbert export --run {quoted(voice.path)} --to kokoro --tts-checkpoint {quoted(voice.path)} "
                 "--out NEW` renames them."
             )

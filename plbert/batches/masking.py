@@ -14,7 +14,7 @@ class MaskedRows:
     rows: Rows
     inputs: np.ndarray
     chosen: np.ndarray  # the phonemes to predict
-    hidden: np.ndarray  # where the model doesn't see the text: most of those, and the strays
+    hidden: np.ndarray  # where the model doesn't see the text: most of those, and injected rare symbols
     step_classes: np.ndarray  # of all the step's rows, of which these may be a part
 
     def __getitem__(self, rows: slice) -> "MaskedRows":
@@ -25,7 +25,7 @@ class MaskedRows:
         return (self.rows.utterances > 0) & ~self.hidden
 
     @property
-    def strays(self) -> np.ndarray:
+    def injected(self) -> np.ndarray:
         return self.hidden & ~self.chosen
 
 

@@ -5,16 +5,15 @@ steps takes its share from each corpus's line, and its sentences are packed into
 with no state to save, and each sentence is seen once an epoch.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Protocol
 
 import numpy as np
 
 from plbert.batches.masking import MaskedRows, mask_words
 from plbert.batches.packing import Row, deal, pack
 from plbert.batches.rows import Passage, Rows, Utterances
-from plbert.batches.strays import add_strays, stray_chances
-from plbert.batches.unpunctuated import unpunctuate
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
 from plbert.errors import MismatchError
@@ -28,6 +27,12 @@ _GROUP_BLOCKS = 32
 _EPOCH, _WINDOW, _STEP = range(3)
 
 
+class RowChange(Protocol):
+    def before_masking(self, rows: Rows, random: np.random.Generator) -> Rows: ...
+
+    def after_masking(self, masked: MaskedRows, random: np.random.Generator) -> MaskedRows: ...
+
+
 class Sampler:
     def __init__(self, mixture: Mixture, config: Config, annotators: Mapping[str, Annotator] | None = None) -> None:
         self._mixture, self._maps, self._config, self._annotators = mixture, mixture.maps, config, annotators or {}
@@ -35,7 +40,7 @@ class Sampler:
         self._window = lru_cache(maxsize=1)(self._make_window)
 
     def epochs(self, steps: int) -> dict[str, float]:
-        phonemes = steps * self._config.batch.phonemes
+        phonemes = min(steps, self._config.batch.repeat_after or steps) * self._config.batch.phonemes
         return {name: phonemes * self.shares[name] / size for name, size in self._mixture.sizes.items()}
 
     def rows(self, step: int) -> Rows:
@@ -45,21 +50,17 @@ class Sampler:
         utterances, batches = self._window(window)
         return utterances.gather(*batches[place])
 
-    def masked(self, step: int) -> tuple[MaskedRows, np.random.Generator]:
+    def masked(self, step: int, changes: Sequence[RowChange] = ()) -> tuple[MaskedRows, np.random.Generator]:
         """The step's masked rows, and its random generator for whatever else is drawn."""
         rows, maps, random = self.rows(step), self._maps, self._random(_STEP, step)
         if rows.ids.max() >= len(maps.symbols) or not 0 <= rows.classes.min() <= rows.classes.max() < len(maps.tokens):
             raise MismatchError([f"{self._mixture} holds an id that its maps lack."], "Build the corpus again.")
-        if (teacher := self._config.teacher).model and teacher.unpunctuated:
-            rows = unpunctuate(rows, teacher.unpunctuated, maps.symbols.ids[" "], random)
+        for change in changes:
+            rows = change.before_masking(rows, random)
         masked = mask_words(rows, self._config.masking, maps.symbols, random)
-        if self._config.masking.stray_rate and self._config.losses.symbol:  # no other loss learns from them
-            masked = add_strays(masked, self._config.masking.stray_rate, self._stray_chances, random)
+        for change in changes:
+            masked = change.after_masking(masked, random)
         return masked, random
-
-    @cached_property
-    def _stray_chances(self) -> np.ndarray:
-        return stray_chances(self._maps.symbols, self._mixture.frequencies(self._config.mix)[0])
 
     def _make_window(self, window: int) -> tuple[Utterances, list[tuple[int, list[Row]]]]:
         size = WINDOW_STEPS * self._config.batch.phonemes
@@ -75,6 +76,7 @@ class Sampler:
 
     def blocks_read(self, steps: int) -> dict[str, set[int]]:
         """For each corpus, the blocks that a run of so many steps takes text from."""
+        steps = min(steps, self._config.batch.repeat_after or steps)
         size = ((steps - 1) // WINDOW_STEPS + 1) * WINDOW_STEPS * self._config.batch.phonemes
         ends = {name: min(round(size * share), self._mixture.sizes[name]) for name, share in self.shares.items()}
         return {name: {block for block, *_ in self._stretches(name, 0, end)} for name, end in ends.items()}

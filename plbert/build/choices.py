@@ -12,8 +12,9 @@ from plbert.maps import Maps, SymbolTable
 from plbert.maps.tokenizer import WordTokenizer
 from plbert.runs.locate import open_folder
 from plbert.text.language import own_file
-from plbert.text.spec import TextSpec, installed_version
+from plbert.text.spec import ESPEAK, TextSpec, installed_version
 from plbert.text.spelling import KOKORO, kokoro_table
+from plbert.text.support import best_g2p
 
 
 def map_settings(symbols: PathLike, vocab_size: int | None, tokenizer: PathLike | None) -> MapSettings:
@@ -65,4 +66,14 @@ def before_corrections(spec: TextSpec, corpus: Corpus, language_file: PathLike |
     rules = spec.rules if is_users else then.rules
     return spec.model_copy(
         update={"revision": then.revision, "notation": then.notation, "spelling": then.spelling, "rules": rules}
+    )
+
+
+def without_a_voice(spec: TextSpec, whole_wikipedia: bool) -> str:
+    """What `--voice` would change about this build."""
+    changes = ["write the symbols that the voice reads (Kokoro can't use StyleTTS2's)"]
+    changes += [f"use the better G2P {best}"] if (best := best_g2p(spec.language)) not in (ESPEAK, spec.g2p) else []
+    changes += ["take only as much of Wikipedia as training reads"] * whole_wikipedia
+    return (
+        f"With --voice kokoro or --voice styletts2, this would {', '.join(changes)}, and set up `train` and `export`."
     )

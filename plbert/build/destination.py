@@ -16,9 +16,10 @@ from plbert.corpus.manifest import MANIFEST, BuildSettings, G2PVersion, Manifest
 from plbert.corpus.store import Corpus
 from plbert.corpus.usage import runs_using
 from plbert.errors import InputError
-from plbert.files import NewerFormatError, exclusive
+from plbert.files import NewerFormatError, exclusive, visible_entries
 from plbert.maps import tokenizer
 from plbert.records import Record
+from plbert.runs.run import Run
 from plbert.text.spec import TextSpec
 
 SHARD_FOLDER = "phonemized"
@@ -51,7 +52,9 @@ def check_replaceable(corpus: Corpus, language: str) -> None:
             f"{corpus.path} holds a corpus in {corpus.manifest.language!r}, not {language!r}. "
             "Choose another --out, or replace it with --force."
         )
-    if runs := runs_using(corpus):
+    # A run that was deleted no longer counts. One that was renamed is still found under runs/.
+    known = [*map(Run, runs_using(corpus)), *map(Run, visible_entries(Path("runs")))]
+    if runs := sorted({str(run.path.resolve()) for run in known if corpus.fingerprint in run.fingerprints}):
         raise InputError(
             f"The sources or settings differ from those of {corpus.path}, and {', '.join(runs)} can't be resumed "
             "without that corpus. Choose another --out, or replace it with --force."
@@ -110,6 +113,7 @@ def publish(
             plbert=__version__,
             language=spec.language,
             g2p=G2PVersion(name=spec.g2p, version=spec.g2p_version),
+            voice=origin.settings.voice,
             **origin._asdict(),
             **content._asdict(),
             dropped=dict(sorted(drops.counts.items(), key=lambda item: (-item[1], item[0]))),

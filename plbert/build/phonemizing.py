@@ -25,6 +25,15 @@ def read_documents(sources: Sequence[Source], drops: Drops) -> Generator[Documen
             raise InputError(f"{source.name} is empty: it holds no text.")
 
 
+def up_to(characters: int | None, documents: Iterable[Document]) -> Iterator[Document]:
+    read = 0
+    for document in documents:
+        yield document
+        if characters and (read := read + len(document.text)) >= characters:
+            say("That is as much of Wikipedia as a voice needs. --max-articles takes another amount.")
+            return
+
+
 def make_shards(
     jobs: Iterable[ShardJob], run_jobs: Runner, sources: Sequence[Source], work: Path, earlier: Path
 ) -> list[Path]:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from plbert.config import ENOUGH_TEXT
 from plbert.console import warn
 from plbert.corpus.store import Corpus
+from plbert.errors import quoted
 from plbert.maps.symbols import visible
 from plbert.text.support import better_g2p
 
@@ -34,7 +36,15 @@ def summarize(corpus: Corpus) -> dict[str, Any]:
         **manifest.model_dump(include={"coverage", "dropped", "examples", "lost_share", "fingerprint"}),
         "costly_templates": manifest.costly_templates or {},
         "advice": better_g2p(manifest.language, manifest.g2p.name),
+        "voice": manifest.voice,
+        "next_step": _next_step(corpus),
     }
+
+
+def _next_step(corpus: Corpus) -> str:
+    if (phonemes := corpus.manifest.counts.train.phonemes) < ENOUGH_TEXT:
+        return f"Add text with another --source. This has {phonemes:,} phonemes, and a voice needs {ENOUGH_TEXT:,}."
+    return f"plbert train --data {quoted(corpus.path)}" + " --teacher auto" * (not corpus.manifest.voice)
 
 
 def describe(summary: dict[str, Any]) -> str:

@@ -6,8 +6,10 @@ import os
 import sys
 import traceback
 from contextlib import suppress
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from plbert import __version__
 from plbert.cli import (
@@ -23,6 +25,7 @@ from plbert.cli import (
     phonemize,
     predict,
     report,
+    say,
     show,
     teach,
     train,
@@ -31,32 +34,29 @@ from plbert.cli import (
 from plbert.cli.common import print_json
 from plbert.errors import MismatchError, PlbertError
 
+_MAIN = {"build-map": build_map, "train": train, "export": export, "say": say, "phonemize": phonemize}
+_MAIN |= {"align": align, "eval": evaluate, "verify": verify, "doctor": doctor}
+_OTHERS = {"show": show, "audit": audit, "languages": languages, "report": report, "predict": predict}
+_OTHERS |= {"teach": teach, "import": import_original, "demo": demo}
+
+
+class _TwoGroups(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, names in (("From a language to a voice", _MAIN), ("Less often needed", _OTHERS)):
+            with formatter.section(title):
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(100)) for name in names])
+
+
 app = typer.Typer(
-    help="Pretrain a phoneme-level BERT for any language and hand it to StyleTTS2.",
+    cls=_TwoGroups,
+    help="Pretrain a phoneme-level BERT for any language and hand it to Kokoro or StyleTTS2.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for name, module in {
-    "build-map": build_map,
-    "show": show,
-    "audit": audit,
-    "phonemize": phonemize,
-    "align": align,
-    "teach": teach,
-    "train": train,
-    "verify": verify,
-    "eval": evaluate,
-    "predict": predict,
-    "report": report,
-    "export": export,
-    "import": import_original,
-    "demo": demo,
-    "doctor": doctor,
-    "languages": languages,
-}.items():
+for name, module in (_MAIN | _OTHERS).items():
     app.command(name)(module.command)
 
 

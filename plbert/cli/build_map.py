@@ -3,11 +3,16 @@ from typing import Annotated
 
 from typer import Option
 
-from plbert.cli.common import Encoding, Json, LanguageFile, Lexicon, print_result
+from plbert.cli.common import Encoding, Json, LanguageFile, Lexicon, next_step, print_result
+from plbert.defaults import Default
 
 
 def command(
     lang: Annotated[str, Option(metavar="CODE", help="The language: tr, es, en-us, pt_BR …")],
+    voice: Annotated[
+        str | None,
+        Option(metavar="kokoro|styletts2|FILE", help="The voice that this is for. It sets up all later commands too."),
+    ] = None,
     source: Annotated[
         list[str] | None,
         Option(metavar="S", help="A file, folder, pattern or hf:NAME:CONFIG; repeatable. Default: Wikipedia."),
@@ -21,9 +26,9 @@ def command(
     ] = None,
     maps_from: Annotated[Path | None, Option(metavar="RUN", help="Encode the text with this run's maps.")] = None,
     symbols: Annotated[
-        str,
+        str | None,
         Option(metavar="reuse|extend|kokoro|FILE", help="New symbols take unused slots, or new ids; or another table."),
-    ] = "reuse",
+    ] = None,
     text_column: Annotated[str | None, Option(metavar="NAME", help="The text's column, or its number.")] = None,
     phoneme_column: Annotated[str | None, Option(metavar="NAME", help="A column of ready-made phonemes.")] = None,
     encoding: Encoding = None,
@@ -35,8 +40,9 @@ def command(
         ),
     ] = None,
     g2p: Annotated[
-        str, Option("--g2p", metavar="espeak|none|MODULE:FUNCTION", help="none: the text is phonemes.")
-    ] = "espeak",
+        str | None,
+        Option("--g2p", metavar="espeak|turkce-vurgu|none|MODULE:FUNCTION", help="none: the text is phonemes."),
+    ] = None,
     lexicon: Lexicon = None,
     language_file: LanguageFile = None,
     cluster: Annotated[
@@ -56,12 +62,13 @@ def command(
         workers=workers,
         max_articles=max_articles,
         vocab_size=vocab_size,
-        symbols=symbols,
+        symbols=symbols or Default("reuse"),
         text_column=text_column,
         phoneme_column=phoneme_column,
         encoding=encoding,
         format=format,
-        g2p=g2p,
+        g2p=g2p or Default("espeak"),
+        voice=voice,
         lexicon=lexicon,
         language_file=language_file,
         tokenizer=tokenizer,
@@ -69,4 +76,4 @@ def command(
         cluster=cluster,
         force=force,
     )
-    print_result(summary, as_json, [describe(summary)])
+    print_result(summary, as_json, [describe(summary), *next_step(summary)])

@@ -18,4 +18,8 @@ def command(
     from plbert.api.demo import run_demo
 
     result = run_demo(out, steps)
-    print_result(result, as_json, [*describe_prediction(result), "", "For a real model: plbert build-map --lang tr"])
+    print_result(
+        result,
+        as_json,
+        [*describe_prediction(result), "", "For a real model: plbert build-map --lang tr --voice kokoro"],
+    )

@@ -84,8 +84,9 @@ def _describe(result: dict[str, Any]) -> list[str]:
             lines.append(f"The style diffusion reads the states with no bridge, and keeps {states}.")
     if branch := result["text_branch"]:
         lines.append(
-            f"The text branch knows {branch['known_words']:,} words, and spells {branch['words_right']:.1%} of held-out "
-            f"words rightly. It holds {branch['layer']} layers of {branch['model']}, and changes nothing until a fine-tune."
+            f"The text branch knows {branch['known_words']:,} words, and spells {branch['words_right']:.1%} of "
+            f"held-out words rightly. It holds {branch['layer']} layers of {branch['model']}, and changes nothing "
+            "until a fine-tune."
         )
     lines += result["instructions"]
     for key, name in (("tts_list", "TTS list"), ("val_list", "validation list")):

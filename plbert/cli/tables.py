@@ -1,10 +1,10 @@
 """Evaluation results as text."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 from plbert.console import format_metric
-from plbert.runs.results import SPEECH_METRICS
+from plbert.runs.results import SPEECH_METRICS, Readiness
 
 Result = dict[str, Any]
 Table = list[list[str]]
@@ -24,15 +24,14 @@ def describe_results(results: Sequence[Result], breakdowns: bool = False) -> lis
         name = f" on {result['run']}" if several else ""
         if shares := result.get("read_back"):
             listed = "  ".join(f"{symbols} {found['share']:.1%}" for symbols, found in shares.items())
-            lines.append(f"Read back from the states{name}: {listed}")
-        readiness = result.get("readiness")
-        lines.append(
-            f"Verdict{name}: {result['verdict']}. {result['evidence']}{'' if readiness else ' ' + result['advice']}"
-        )
-        if readiness:
-            lines.append(f"For a voice{name}: {readiness['answer']}. {readiness['evidence']}")
-            lines.append(f"Next: {readiness['next_step']}")
-    return lines
+            lines.append(f"Symbols that a linear probe recovers{name}: {listed}")
+        advice = "" if result.get("readiness") else f" {result['advice']}"
+        lines.append(f"Verdict{name}: {result['verdict']}. {result['evidence']}{advice}")
+    judged = [(f" on {result['run']}" * several, result["readiness"]) for result in results if result.get("readiness")]
+    lines += [f"For a voice{name}: {readiness['answer']}. {readiness['evidence']}" for name, readiness in judged]
+    answers = get_args(Readiness.model_fields["answer"].annotation)
+    best = min((readiness for _, readiness in judged), key=lambda own: answers.index(own["answer"]), default=None)
+    return lines + ([f"Next: {best['next_step']}"] if best else [])
 
 
 def _held_out(results: Sequence[Result], several: bool) -> Table:

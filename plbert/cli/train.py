@@ -26,7 +26,11 @@ def command(
         float | None, Option(metavar="SHARE", help="Keep the corpora of --init-from in the mix, such as 0.3 of it.")
     ] = None,
     teacher: Annotated[
-        str | None, Option(metavar="auto|NAME", help="Learn from a voice's encoder or a text model; auto is best.")
+        str | None,
+        Option(
+            metavar="auto|none|NAME",
+            help="Learn from a voice's encoder or a text model. Default: the corpus's --voice.",
+        ),
     ] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a config key; repeatable.")

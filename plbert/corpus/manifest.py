@@ -30,6 +30,8 @@ class BuildSettings(Record):
     phoneme_column: str | None = None
     encoding: str | None = None
     format: str | None = Field(None, exclude_if=is_absent)
+    voice: str | None = Field(None, exclude_if=is_absent)
+    max_characters: int | None = Field(None, exclude_if=is_absent)
 
 
 class Counts(Record):

@@ -15,7 +15,6 @@ class _Usage(Record):
 
 
 def runs_using(corpus: Corpus) -> list[str]:
-    """A run that is no longer at its path still counts: it may have been moved."""
     if not (corpus.path / _USED_BY).is_file():
         return []
     usage = _Usage.read(corpus.path / _USED_BY)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from plbert.console import warn
 from plbert.errors import InputError
+from plbert.formats.text_model import default_layer, open_text_model
 from plbert.maps.symbols import PUNCTUATION
 from plbert.model.weights import weights_sha256
 from plbert.text.utterance import Utterance
@@ -18,28 +19,17 @@ _MAX_UNKNOWN_SHARE = 0.2
 
 class TextTeacher:
     def __init__(self, name: str, layer: int | None, device: torch.device, dtype: torch.dtype) -> None:
-        from transformers import AutoModel, AutoTokenizer
-        from transformers.utils import logging
-
-        logging.disable_progress_bar()
-        logging.set_verbosity_error()  # it would list the heads that we leave out on purpose
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
-            model = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
-        except Exception as error:
-            cause = str(error).partition("\n")[0]
-            raise InputError(
-                f"The teacher {name} is no folder here, nor a model that the Hub gives us: {cause}"
-            ) from error
+        self._tokenizer, model, unsaved = open_text_model(name, add_prefix_space=True)
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         self._model = model.get_encoder() if model.config.is_encoder_decoder else model
         self.size, depth = model.config.hidden_size, model.config.num_hidden_layers
-        # The last layers serve the teacher's own objective; syntax is clearest below them.
-        self.layer = layer or max(1, round(depth * 2 / 3))
+        self.layer = layer or default_layer(depth)
         if self.layer > depth:
             raise InputError(f"teacher.layer is {self.layer}, but {name} has {depth} layers.")
         self._cut_above_layer("encoder")
-        self.fingerprint = weights_sha256(self._model.state_dict())
+        self.fingerprint = weights_sha256(
+            {key: own for key, own in self._model.state_dict().items() if key not in unsaved}
+        )
         self._cut_above_layer("transformer")  # DistilBERT's; saved fingerprints cover all its layers
         # Some models, such as T5, overflow in fp16.
         self._name, self._device, self._dtype = name, device, torch.float32 if dtype == torch.float16 else dtype

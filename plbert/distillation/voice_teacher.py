@@ -10,37 +10,52 @@ from plbert.corpus.mixture import Mixture
 from plbert.encoders import open_encoder
 from plbert.errors import InputError
 from plbert.hub import fetch
+from plbert.maps import SymbolTable
 from plbert.model.pca import principal_axes
+from plbert.model.pretrained import Pretrained
 from plbert.text.spelling import NO_PLACE, is_kokoros, spelling_between
+from plbert.voices import checkpoint_of
 
 _PRIOR_COUNT = 20
 _MAX_UNREAD_SHARE = 0.2  # Vietnamese, whose tones are digits, has a tenth
 
 
+def open_teacher(name: str, mixture: Mixture) -> Pretrained:
+    """`name` is a path, a published voice, or a model on the Hub."""
+    return open_encoder(fetch(checkpoint_of(name)), ours=mixture.maps.symbols)
+
+
+def reading_problem(symbols: SymbolTable, mixture: Mixture) -> str | None:
+    """Why an encoder with these symbols can't read the corpora, if it can't."""
+    ours = mixture.maps.symbols
+    if is_kokoros(ours) and not is_kokoros(symbols):
+        return "can't read the corpus, which is in Kokoro's spelling. Take Kokoro as the teacher."
+    spelling = spelling_between(ours, symbols, mixture.only_language or "")
+    counts = zip(ours.symbols[1:], mixture.frequencies(Mixing())[0][1:].tolist(), strict=True)
+    used = {symbol: count for symbol, count in counts if count}
+    unread = [symbol for symbol in used if spelling.translate([symbol], symbols)[1][1] == NO_PLACE]
+    if (share := sum(used[symbol] for symbol in unread) / sum(used.values())) <= _MAX_UNREAD_SHARE:
+        return None
+    commonest = " ".join(sorted(unread, key=lambda symbol: -used[symbol])[:6])
+    return (
+        f"can't read {share:.0%} of the corpus's symbols, such as {commonest}. Take a text model as the teacher, or a "
+        "voice with these symbols."
+    )
+
+
 class VoiceTeacher:
-    def __init__(self, name: str, mixture: Mixture, keeps_states: bool = False) -> None:
-        self._keeps_states, self._kept = keeps_states, dict[object, Tensor]()
-        ours = mixture.maps.symbols
-        source = open_encoder(fetch(name), ours=ours)
-        if is_kokoros(ours) and not is_kokoros(source.symbols):
-            raise InputError(
-                f"The corpus is in Kokoro's spelling, which {name} can't read. Take Kokoro as the teacher."
-            )
+    def __init__(self, source: Pretrained, mixture: Mixture, keeps_states: bool = False) -> None:
+        if problem := reading_problem(source.symbols, mixture):
+            raise InputError(f"{source.folder} {problem}")
         self.encoder, self.symbols, self.fingerprint = (
             source.encoder.requires_grad_(False),
             source.symbols,
             source.sha256,
         )
-        self.spelling = spelling_between(ours, source.symbols, mixture.only_language or "")
-        counts = zip(ours.symbols[1:], mixture.frequencies(Mixing())[0][1:].tolist(), strict=True)
-        used = {symbol: count for symbol, count in counts if count}
-        unread = [symbol for symbol in used if self.spelling.translate([symbol], self.symbols)[1][1] == NO_PLACE]
-        if (share := sum(used[symbol] for symbol in unread) / sum(used.values())) > _MAX_UNREAD_SHARE:
-            commonest = " ".join(sorted(unread, key=lambda symbol: -used[symbol])[:6])
-            raise InputError(
-                f"{name} can't read {share:.0%} of the corpus's symbols, such as {commonest}. Take a text model as the "
-                "teacher, or a voice with these symbols."
-            )
+        self.spelling = spelling_between(mixture.maps.symbols, source.symbols, mixture.only_language or "")
+        self._keeps_states = keeps_states
+        self._projected: dict[object, Tensor] = {}
+        self._fitted_on: dict[object, Tensor] = {}  # whole states from fitting the axes, until a step reads those rows
 
     @torch.no_grad()
     def states(self, *rows: Tensor, dtype: torch.dtype, axes: Tensor | None = None) -> Tensor:
@@ -50,18 +65,19 @@ class VoiceTeacher:
         """
         ids, utterances, positions, places = rows
         key = None
-        if self._keeps_states and axes is not None and ids.device.type == "cpu":
+        if self._keeps_states and ids.device.type == "cpu":
             key = (ids.shape, dtype, hashlib.sha256(torch.stack([ids, utterances]).numpy().data).digest())
-        if (states := self._kept.get(key)) is None:
-            states = self.encoder.to(ids.device)(ids, utterances, positions, dtype)
+        if axes is None or (states := self._projected.get(key)) is None:
+            if (states := self._fitted_on.pop(key, None)) is None:
+                states = self.encoder.to(ids.device)(ids, utterances, positions, dtype)
             states = states if axes is None else states.float() @ axes
             if key:
-                self._kept[key] = states
+                (self._fitted_on if axes is None else self._projected)[key] = states
         return states.gather(1, places.clamp(min=0)[..., None].expand_as(states))
 
 
-class Context(nn.Module):
-    """What a teacher's state says beyond its symbol and its position, along the axes where that varies most.
+class ResidualPCA(nn.Module):
+    """The principal components of a teacher's states, after the means for their symbol and position are taken away.
 
     It is fitted before a run's first step and saved with the weights, so a resume on any device has the same targets.
     """
@@ -75,7 +91,9 @@ class Context(nn.Module):
         for name, rows in (("axes", hidden), ("by_symbol", symbols), ("by_position", MAX_POSITIONS)):
             self.register_buffer(name, torch.zeros(rows, dimensions))
 
-    def fit(self, states: Tensor, ids: Tensor, positions: Tensor) -> None:
+    def fit(self, states: Tensor, ids: Tensor, positions: Tensor, earlier_axes: Tensor | None) -> None:
+        """A warm start keeps the `earlier_axes`, which its weights have learned."""
+
         def means(values: Tensor, groups: Tensor, count: int, prior: float) -> Tensor:
             sums = torch.zeros(count, values.shape[1]).index_add_(0, groups, values)
             return sums / (torch.bincount(groups, minlength=count)[:, None] + prior)
@@ -84,7 +102,8 @@ class Context(nn.Module):
         by_position = means(states - by_symbol[ids], positions, MAX_POSITIONS, _PRIOR_COUNT)
         residuals = states - by_symbol[ids] - by_position[positions]
         variances, axes = principal_axes(residuals.T.cov(), self.axes.shape[1])
-        self.axes.copy_(axes / variances.sum().sqrt())
+        is_kept = earlier_axes is not None and earlier_axes.shape == self.axes.shape
+        self.axes.copy_(earlier_axes if earlier_axes is not None and is_kept else axes / variances.sum().sqrt())
         self.by_symbol.copy_(by_symbol @ self.axes)
         self.by_position.copy_(by_position @ self.axes)
 

@@ -1,6 +1,6 @@
 """Scores a model on held-out text, beside the baselines: on all of it, and on each language of a mixture."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -26,12 +26,14 @@ from plbert.model.weights import read_model
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.history import History
 from plbert.runs.locate import corpora_of
-from plbert.runs.results import Baselines, Breakdown, Evaluation, Metrics, Scores
+from plbert.runs.results import Baselines, Breakdown, Evaluation, Metrics, ObjectiveLosses, Scores
 from plbert.runs.run import Run
 from plbert.runs.verifier import readable_by
 
 _RANGES = (0, 64, 128, 256, 384, MAX_POSITIONS)
 _MIN_PHONEMES = 2000  # of one language among many
+# From a corpus's name, or None for all, and its scores, to the losses of all the run's objectives.
+Weigher = Callable[[str | None, Scores], ObjectiveLosses | None]
 
 
 class Evaluator:
@@ -39,13 +41,20 @@ class Evaluator:
         each = max(phonemes // len(corpora), min(phonemes, _MIN_PHONEMES))
         self._texts = {name: _HeldOut(corpus, each) for name, corpus in corpora.items()}
 
-    def __call__(self, model: PLBert, dtype: torch.dtype, step: int, history: History) -> Evaluation:
+    def __call__(
+        self, model: PLBert, dtype: torch.dtype, step: int, history: History, weigh: Weigher = lambda *_: None
+    ) -> Evaluation:
+        def judged(part: _Measured, name: str | None, earlier: History) -> Evaluation:
+            scores = part.scores(step)
+            return judge(scores.model_copy(update={"objectives": weigh(name, scores)}), earlier)
+
         measured = {name: text.measure(model, dtype) for name, text in self._texts.items()}
-        pooled = judge(_Measured.pooled(list(measured.values())).scores(step), history)
+        pooled = judged(_Measured.pooled(list(measured.values())), None, history)
         if len(measured) == 1:
             return pooled
-        languages = {name: judge(part.scores(step), history.of_language(name)) for name, part in measured.items()}
-        return judge_together(pooled, languages)
+        return judge_together(
+            pooled, {name: judged(own, name, history.of_language(name)) for name, own in measured.items()}
+        )
 
 
 def evaluate_checkpoint(checkpoint: Checkpoint, data: Paths = None) -> Evaluation:
@@ -53,11 +62,17 @@ def evaluate_checkpoint(checkpoint: Checkpoint, data: Paths = None) -> Evaluatio
     mixture, device = readable_by(checkpoint, corpora_of(checkpoint, data)), default_device()
     run = Run.around(checkpoint)
     history = checkpoint.state.history(run.steps() if run else ())
+    saved = checkpoint.state.eval if checkpoint.state.eval and checkpoint.state.eval.step == checkpoint.step else None
     if set(mixture.fingerprints) != checkpoint.corpus_fingerprints:
-        history = History()  # the run's validations were measured on other text
+        history, saved = History(), None  # the run's validations were measured on other text
     dtype = compute_dtype(checkpoint.config.hardware.precision, device)
     evaluator = Evaluator(mixture.corpora, checkpoint.config.validation.phonemes)
-    return evaluator(read_model(checkpoint).to(device), dtype, checkpoint.step, history)
+
+    def as_validated(name: str | None, _: Scores) -> ObjectiveLosses | None:
+        """The teachers' losses need the teachers, so they are taken from the run's validation of these weights."""
+        return saved and (saved.languages or {}).get(name or "", saved).objectives
+
+    return evaluator(read_model(checkpoint).to(device), dtype, checkpoint.step, history, as_validated)
 
 
 @dataclass(frozen=True)

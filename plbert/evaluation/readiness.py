@@ -1,84 +1,97 @@
 """Says whether an encoder is worth a voice's fine-tune, why we think so, and the one thing to do next."""
 
 import math
+from collections.abc import Mapping
+from contextlib import suppress
 
-from plbert.config import Config
-from plbert.errors import quoted
+from plbert.config import ENOUGH_TEXT, ENOUGH_TRAINING
+from plbert.corpus.manifest import only_voice
+from plbert.errors import InputError, quoted
+from plbert.evaluation.speech.evidence import MIN_SCORED_RECORDINGS, outcomes
+from plbert.evaluation.speech.task import SCORED_SHARE
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.results import BARE, SPEECH_METRICS, UNTRAINED, Evaluation, Readiness, SavedProbes, SpeechResult
 from plbert.runs.run import Run
+from plbert.text.spelling import is_kokoros
+from plbert.text.support import text_model_helps
 
-# The runs that the recipe was tuned on, which beat bare symbols. A text model's vectors take longer to learn.
-_PROVEN_PHONEMES, _PROVEN_WITH_TEXT_MODEL = 1_000_000, 3_500_000
 _FAULTS = ("broken data", "diverged", "overfitting")
-_TEACHER = "Start a new --run with --teacher auto."
 
 
 def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedProbes) -> Readiness:
-    config, step = checkpoint.config, checkpoint.step
-    # Without --run, a pasted command would act on the default run, which may be another.
-    run = quoted(around.path) if (around := Run.around(checkpoint)) else "RUN"
+    config, step, steps = checkpoint.config, checkpoint.step, _NextSteps(checkpoint)
     measured = {name: result for name, result in probes.speech.items() if result.step == step}
     if evaluation and evaluation.verdict in _FAULTS:
         return _not_ready(f"The run's verdict is {evaluation.verdict!r}.", evaluation.advice)
     if step < config.steps:
-        evidence = f"It is at step {step:,} of {config.steps:,}, and most of the gain comes as the rates fall."
-        return _not_ready(evidence, f"Let `plbert train --run {run}` finish.")
-    # Held states are the voice's own, which its predictors can read whatever a linear classifier makes of them.
-    if (erased := _erased(evaluation)) and not config.voice.holds_states:
-        evidence = f"The voice would see only the states, and they lose symbols: {erased} can be read back."
-        return _not_ready(evidence, _more(config, run))
-    if measured:
-        return _on_speech(measured, config, run)
-    if config.voice.holds_states:
-        evidence = "Its states are held near those of the voice that it started from."
-        return Readiness(answer="probably ready", evidence=evidence, next_step=_export(run))
-    if (phonemes := step * config.batch.phonemes) < _PROVEN_PHONEMES:
-        evidence = f"It has read {phonemes:,} phonemes, and the recipe is tuned for a million or more."
-        return _not_ready(evidence, _more(config, run))
-    if not _keeps_symbols(config):
-        evidence = f"With its recipe, which has no losses.symbol, real speech is predicted worse than from {BARE}."
-        return _not_ready(evidence, _TEACHER)
-    if not config.has_teacher:
-        evidence = f"Its symbols can be read back, but with no teacher such runs only about tie with {BARE}."
-        return Readiness(answer="harmless", evidence=evidence, next_step=_TEACHER)
-    if phonemes < _proven_phonemes(config):
-        evidence = (
-            f"Its symbols can be read back, but it has read {phonemes:,} phonemes. With a text model as teacher, it "
-            f"has taken {_PROVEN_WITH_TEXT_MODEL:,} to beat {BARE}."
-        )
-        return Readiness(answer="harmless", evidence=evidence, next_step=_more(config, run))
-    shown = "on English speech, but not on Spanish" if config.voice.model else "on the pauses of Spanish speech"
-    evidence = f"Its symbols can be read back, and runs with such a teacher beat {BARE} {shown}."
-    measure = f"Measure it on your recordings: plbert eval --run {run} --probe ALIGNMENTS"
-    return Readiness(answer="probably ready", evidence=evidence, next_step=measure)
+        evidence = f"It is at step {step:,} of {config.steps:,}, and most of the gain comes as the learning rate falls."
+        return _not_ready(evidence, f"Let it finish: plbert train --run {steps.run}")
+    # A voice's predictors can read its own states, whatever a linear probe makes of them.
+    if (erased := _erased(evaluation)) and not config.voice.matches_states:
+        evidence = f"The voice would see only the states, and they lose symbols: a linear probe recovers {erased}."
+        return _not_ready(evidence, steps.improve())
+    if _with_enough_evidence(measured):
+        return on_speech(measured, steps.export(), steps.improve())
+    found = _by_recipe(checkpoint, steps)
+    return found.model_copy(update={"evidence": f"{found.evidence} {_too_few(measured)}"}) if measured else found
 
 
-def _on_speech(measured: dict[str, SpeechResult], config: Config, run: str) -> Readiness:
-    """Better or worse means that the whole paired interval says so."""
+def _by_recipe(checkpoint: Checkpoint, steps: "_NextSteps") -> Readiness:
+    config = checkpoint.config
+    if config.voice.matches_states:
+        evidence = "Its states are kept near those of the encoder that it started from."
+        return Readiness(answer="probably ready", evidence=evidence, next_step=steps.export())
+    if steps.phonemes_read < ENOUGH_TRAINING:
+        evidence = f"It has read {steps.phonemes_read:,} phonemes, and the recipe needs {ENOUGH_TRAINING:,}."
+        return _not_ready(evidence, steps.improve())
+    if not config.losses.symbol:
+        evidence = f"With its recipe, which has no losses.symbol, English speech is predicted worse than from {BARE}."
+        return _not_ready(evidence, steps.improve())
+    if not config.voice.model:
+        evidence = "Its states keep their symbols, but it has not learned from a voice, so a bridge keeps less of one."
+        return Readiness(answer="harmless", evidence=evidence, next_step=steps.improve())
+    evidence = "Its states keep their symbols, and it has learned from a voice's encoder. No recordings have tested it."
+    return Readiness(answer="probably ready", evidence=evidence, next_step=steps.export())
+
+
+def on_speech(measured: Mapping[str, SpeechResult], if_ready: str, otherwise: str) -> Readiness:
+    """By the speech probe alone. The last two arguments are the next steps."""
+    if not (results := _with_enough_evidence(measured)):
+        return Readiness(answer="harmless", evidence=_too_few(measured), next_step="Add recordings, and probe again.")
     wins, losses, found = 0, 0, []
-    for name, result in measured.items():
-        for key, metric in SPEECH_METRICS.items():
-            if not (own := getattr(result.scores, key)):
-                continue
-            leads = [
-                [metric.better * end for end in getattr(result.differences[other], key).interval]
-                for other in (BARE, UNTRAINED)
-            ]
-            wins += all(min(lead) > 0 for lead in leads)
-            losses += max(leads[0]) < 0
-            bare, untrained = (
-                f"{getattr(result.baselines[other], key).value:{metric.form}}" for other in (BARE, UNTRAINED)
+    for name, result in results.items():
+        against_bare, against_untrained = (outcomes(result.differences[other]) for other in (BARE, UNTRAINED))
+        for key, outcome in against_bare.items():
+            wins += outcome > 0 and against_untrained[key] > 0
+            losses += outcome < 0
+            metric = SPEECH_METRICS[key]
+            own, bare, untrained = (
+                f"{getattr(scores, key).value:{metric.form}}"
+                for scores in (result.scores, result.baselines[BARE], result.baselines[UNTRAINED])
             )
-            found.append(f"{name}, {metric.title}: {own.value:{metric.form}} ({BARE} {bare}, {UNTRAINED} {untrained})")
+            found.append(f"{name}, {metric.title}: {own} ({BARE} {bare}, {UNTRAINED} {untrained})")
     figures = f"On {'; '.join(found)}."
     if losses:
-        return _not_ready(f"It predicts real speech worse than {BARE} do. {figures}", _more(config, run))
+        return _not_ready(f"It predicts real speech worse than {BARE} do. {figures}", otherwise)
     if not wins:
-        evidence = f"These recordings can't tell it from {BARE}. {figures}"
-        return Readiness(answer="harmless", evidence=evidence, next_step=_more(config, run))
+        return Readiness(
+            answer="harmless", evidence=f"These recordings can't tell it from {BARE}. {figures}", next_step=if_ready
+        )
     return Readiness(
-        answer="ready", evidence=f"It predicts real speech better than {BARE} do. {figures}", next_step=_export(run)
+        answer="ready", evidence=f"It predicts real speech better than {BARE} do. {figures}", next_step=if_ready
+    )
+
+
+def _with_enough_evidence(measured: Mapping[str, SpeechResult]) -> dict[str, SpeechResult]:
+    return {name: result for name, result in measured.items() if result.scored_recordings >= MIN_SCORED_RECORDINGS}
+
+
+def _too_few(measured: Mapping[str, SpeechResult]) -> str:
+    name, result = max(measured.items(), key=lambda item: item[1].scored_recordings)
+    more = math.ceil((MIN_SCORED_RECORDINGS - result.scored_recordings) / SCORED_SHARE)
+    return (
+        f"The probe on {name} scored {result.scored_recordings} recordings, too few to tell a gain from chance: "
+        f"it needs about {more} more."
     )
 
 
@@ -87,23 +100,41 @@ def _erased(evaluation: Evaluation | None) -> str:
     return ", ".join(f"{own.share:.0%} of {name!r}" for name, own in found if own.is_erased)
 
 
-def _export(run: str) -> str:
-    return f"Export it: plbert export --run {run} --out DIR --tts-checkpoint VOICE"
+class _NextSteps:
+    """Commands that can be pasted. Each names the run, since the default one may be another."""
 
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._checkpoint, self._config, self._around = checkpoint, checkpoint.config, Run.around(checkpoint)
+        self._corpora = checkpoint.state.corpora.values()
+        self.run = quoted(self._around.path if self._around else checkpoint.path)
+        earlier = self._around.record.earlier_phonemes if self._around else 0
+        self.phonemes_read = earlier + checkpoint.step * checkpoint.config.batch.phonemes
 
-def _more(config: Config, run: str) -> str:
-    if not _keeps_symbols(config) or not config.has_teacher:
-        return _TEACHER
-    enough = math.ceil(_proven_phonemes(config) / config.batch.phonemes)
-    return f"Train on: plbert train --run {run} --steps {max(2 * config.steps, enough)}"
+    def export(self) -> str:
+        command = f"Export it: plbert export --run {self.run} --out my_voice"
+        command += " --text-model auto" * any(text_model_helps(corpus.language) for corpus in self._corpora)
+        if only_voice(self._corpora):
+            return command
+        is_for_kokoro = is_kokoros(self._checkpoint.maps.symbols)
+        return command + (" --to kokoro --tts-checkpoint kokoro" if is_for_kokoro else " --tts-checkpoint styletts2")
 
-
-def _proven_phonemes(config: Config) -> int:
-    return _PROVEN_PHONEMES if config.voice.model else _PROVEN_WITH_TEXT_MODEL
-
-
-def _keeps_symbols(config: Config) -> bool:
-    return bool(config.losses.symbol) or config.voice.holds_states
+    def improve(self) -> str:
+        config = self._config
+        if (text := sum(corpus.counts.train.phonemes for corpus in self._corpora)) < ENOUGH_TEXT:
+            return (
+                f"Add text, and train a new run. The corpus has {text:,} phonemes, and a voice needs {ENOUGH_TEXT:,}."
+            )
+        if not config.voice.model or not (config.losses.symbol or config.voice.matches_states):
+            data = ""
+            with suppress(InputError):
+                data = (
+                    "".join(f" --data {quoted(path)}" for path in self._around.mixture().paths) if self._around else ""
+                )
+            new = quoted(f"{self._around.path if self._around else 'runs/new'}-taught")
+            return f"Learn from a voice: plbert train{data} --run {new} --teacher auto"
+        missing = math.ceil((ENOUGH_TRAINING - self.phonemes_read) / config.batch.phonemes)
+        steps = config.steps + (missing if missing > 0 else config.steps)
+        return f"Train on: plbert train --run {self.run} --steps {steps}"
 
 
 def _not_ready(evidence: str, next_step: str) -> Readiness:

@@ -19,7 +19,9 @@ class _Verdict(NamedTuple):
 
 
 def judge(scores: Scores, history: History) -> Evaluation:
-    earlier = history.before(scores.step)
+    earlier, measured = history.before(scores.step), scores
+    if not scores.objectives or not all(past.objectives for past in earlier.validations):
+        scores, earlier = scores.model_copy(update={"objectives": None}), earlier.unweighted()
     found = (
         _broken_data(scores)
         or _overfitting(scores, earlier)
@@ -28,7 +30,7 @@ def judge(scores: Scores, history: History) -> Evaluation:
         or _converged(scores, earlier)
         or _Verdict("learning", _progress(scores), "Train on; a larger --steps extends a finished run.")
     )
-    return Evaluation(**dict(scores), **found._asdict())
+    return Evaluation(**dict(measured), **found._asdict())
 
 
 def judge_together(pooled: Evaluation, languages: Mapping[str, Evaluation]) -> Evaluation:
@@ -58,12 +60,17 @@ def _broken_data(scores: Scores) -> _Verdict | None:
 
 def _overfitting(scores: Scores, earlier: History) -> _Verdict | None:
     """A new layer raises the loss on training text too, so it can't be mistaken for this."""
-    best, now = earlier.best, scores.training_loss
-    if not best or scores.loss <= (1 + 2 * _NOISE) * best.loss or now is None or now >= (best.training_loss or 0):
+    best, now = earlier.best, scores.judged_training_loss
+    if (
+        not best
+        or scores.judged_loss <= (1 + 2 * _NOISE) * best.judged_loss
+        or now is None
+        or now >= (best.judged_training_loss or 0)
+    ):
         return None
     evidence = (
-        f"The held-out loss rose from {best.loss:.2f} at step {best.step} to {scores.loss:.2f}, while the loss on "
-        f"training text fell from {best.training_loss:.2f} to {now:.2f}."
+        f"The held-out loss rose from {best.judged_loss:.2f} at step {best.step} to {scores.judged_loss:.2f}, "
+        f"while the loss on training text fell from {best.judged_training_loss:.2f} to {now:.2f}."
     )
     if best.step in earlier.saved_steps:
         return _Verdict("overfitting", evidence, f"Add text, or export the checkpoint of step {best.step}.")
@@ -72,8 +79,8 @@ def _overfitting(scores: Scores, earlier: History) -> _Verdict | None:
 
 def _diverged(scores: Scores, earlier: History) -> _Verdict | None:
     best = earlier.best
-    if best and earlier.settled and scores.loss > 1.15 * best.loss:
-        rise = f"The held-out loss rose from {best.loss:.2f} at step {best.step} to {scores.loss:.2f}"
+    if best and earlier.settled and scores.judged_loss > 1.15 * best.judged_loss:
+        rise = f"The held-out loss rose from {best.judged_loss:.2f} at step {best.step} to {scores.judged_loss:.2f}"
         return _Verdict("diverged", f"{rise}, and the loss on training text rose too.", _LOWER_RATES)
     # An untrained model guesses evenly, which is worse than by frequency, but not this much.
     if scores.loss > 1.75 * scores.baselines.loss:
@@ -87,7 +94,8 @@ def _on_plateau(scores: Scores, earlier: History) -> _Verdict | None:
     if (scores.word_accuracy or 0) - (scores.baselines.word_accuracy or 0) >= _PLATEAU_GAIN:
         return None
     then = earlier.a_while_before(scores.step)
-    if scores.loss < (1 - _NOISE) * (then or scores.baselines).loss:
+    now, before = (scores.judged_loss, then.judged_loss) if then else (scores.loss, scores.baselines.loss)
+    if now < (1 - _NOISE) * before:
         return None
     advice = "The model doesn't read words yet. Train on; if this lasts a thousand steps, check the rates."
     return _Verdict("plateau", _progress(scores), advice)
@@ -95,18 +103,18 @@ def _on_plateau(scores: Scores, earlier: History) -> _Verdict | None:
 
 def _converged(scores: Scores, earlier: History) -> _Verdict | None:
     then = earlier.a_while_before(scores.step)
-    if not then or not earlier.fully_grown or not 1 - _NOISE <= scores.loss / then.loss <= 1 + 2 * _NOISE:
+    if not then or not earlier.fully_grown or not 1 - _NOISE <= scores.judged_loss / then.judged_loss <= 1 + 2 * _NOISE:
         return None
     if (scores.word_accuracy or 0) - (then.word_accuracy or 0) >= 2 * _NOISE:
         return None
-    evidence = f"The held-out loss was {then.loss:.2f} at step {then.step} and is {scores.loss:.2f}."
+    evidence = f"The held-out loss was {then.judged_loss:.2f} at step {then.step} and is {scores.judged_loss:.2f}."
     advice = "More steps at these rates add little. Let the run finish and export it; to do better, add text."
     return _Verdict("converged", f"{evidence} {_progress(scores)}", advice)
 
 
 def _progress(scores: Scores) -> str:
-    baselines = scores.baselines
-    return (
+    baselines, others = scores.baselines, scores.objectives.held_out if scores.objectives else {}
+    return "".join(f"Held-out {name} loss {loss:.3f}. " for name, loss in others.items()) + (
         f"It names {scores.word_accuracy:.1%} of visible words (frequency {baselines.word_accuracy:.1%}, "
         f"lookup {baselines.word_accuracy_lookup:.1%}); phoneme loss {scores.phoneme_loss:.2f} "
         f"(frequency {baselines.phoneme_loss:.2f})."

@@ -43,7 +43,7 @@ def with_text_branch(source: Pretrained, name: str, mixture: Mixture | None) -> 
     if name == "auto":
         name = MULTILINGUAL_BERT
         say(f"The text model is multilingual BERT, from {name}. That is a download of 714 MB, once.")
-    tokenizer, model = open_text_model(name)
+    tokenizer, model, _ = open_text_model(name)
     say(f"Learning how the words of {mixture} are written.")
     sounds = make_sound_map(corpora, source.symbols)
     settings, tensors = compile_branch(sounds, source.symbols, corpora[0].text.rules, tokenizer, model)
@@ -66,7 +66,7 @@ def with_text_branch(source: Pretrained, name: str, mixture: Mixture | None) -> 
 
 
 def _fitted_to(source: Pretrained, mixture: Mixture) -> Pretrained:
-    """The corpus must write phonemes as the encoder reads them. Someone else's encoder takes on its table and pipeline."""
+    """The corpus must use the encoder's symbols. An encoder from elsewhere adopts the corpus's table and pipeline."""
     ours, theirs = mixture.maps.symbols, source.symbols
     used = {index for corpus in mixture.corpora.values() for index in corpus.frequencies()[0].nonzero()[0].tolist()}
     is_foreign = not source.corpora
@@ -76,7 +76,7 @@ def _fitted_to(source: Pretrained, mixture: Mixture) -> Pretrained:
         if len(ours) != len(theirs) or not (symbol == held or is_new_sound):
             raise MismatchError(
                 [f"{mixture} writes {symbol!r} as id {index} of {len(ours)}, where this encoder has {held!r}."],
-                "Build the corpus with the encoder's symbols: --symbols kokoro for Kokoro's, or --maps-from for a run's.",
+                "Build the corpus with the encoder's symbols: --voice for a voice's, or --maps-from for a run's.",
             )
     return replace(source, symbols=ours, adopted=mixture) if is_foreign else source
 

@@ -182,5 +182,5 @@ def _check_same_states(branch: TextBranch, model: Any, piece_ids: list[int]) -> 
 
 def _unsupported(model: Any) -> InputError:
     return InputError(
-        f"--text-model takes a BERT, DistilBERT, RoBERTa or XLM-R, and can't carry this {model.config.model_type!r} model."
+        f"--text-model takes a BERT, DistilBERT, RoBERTa or XLM-R, and this is a {model.config.model_type!r} model."
     )

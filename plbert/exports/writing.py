@@ -17,7 +17,12 @@ from plbert.text.spec import TextSpec, save_specs, spec_files
 
 
 def write_export(
-    target: Target, to: str, inputs: Sequence[Path], card: str | None, amended: Mapping[str, TextSpec]
+    target: Target,
+    to: str,
+    voice: str | None,
+    inputs: Sequence[Path],
+    card: str | None,
+    amended: Mapping[str, TextSpec],
 ) -> tuple[ExportRecord, float]:
     """Returns the export's record, and how far its states are from ours. `inputs` are never replaced."""
     source, out, outdated = target.source, target.job.out, set[str]()
@@ -42,6 +47,7 @@ def write_export(
             files=[entry.name for entry in visible_entries(draft)],
             checksums=checksums | {entry.name: checksum(entry) for entry in visible_entries(draft) if entry.is_file()},
             tts_checkpoints=kept | ({patched.name: source.sha256} if (patched := target.patched_checkpoint) else {}),
+            voice=voice,
             text_branch=source.branch.record if source.branch else None,
         )
         record.write(draft / EXPORT_RECORD)

@@ -7,8 +7,8 @@ import torch
 from plbert.errors import InputError
 
 
-def open_text_model(name: str, **tokenizer_options: Any) -> tuple[Any, Any]:
-    """The tokenizer and the model, from a folder or from the Hub. No code of theirs is run."""
+def open_text_model(name: str, **tokenizer_options: Any) -> tuple[Any, Any, set[str]]:
+    """The tokenizer, the model, and its tensors that were not saved and so are random. No code of theirs is run."""
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging
 
@@ -16,7 +16,10 @@ def open_text_model(name: str, **tokenizer_options: Any) -> tuple[Any, Any]:
     logging.set_verbosity_error()  # it would list the heads that we leave out on purpose
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, **tokenizer_options)
-        return tokenizer, AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False).eval()
+        model, loaded = AutoModel.from_pretrained(
+            name, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+        )
+        return tokenizer, model.eval(), set(loaded["missing_keys"])
     except Exception as error:
         cause = str(error).partition("\n")[0]
         raise InputError(

@@ -76,7 +76,7 @@ class Voice:
         tensors, stated = self.part("bert"), kokoro_config(self.path.parent)
         if self.has_text_branch:
             raise InputError(
-                f"{self.path} was fine-tuned with a text branch, and is only whole with the export that it started from. "
+                f"{self.path} was fine-tuned with a text branch, so it needs the export that it started from. "
                 f"To hear it: plbert say TEXT --run EXPORT --weights {quoted(self.path)}"
             )
         table = None

@@ -10,5 +10,5 @@ class SoundMap(Record):
 
     words: dict[str, str]  # each token's commonest spelling; several words where the G2P merged them
     pairs: list[tuple[str, str, str]]  # a token, the next one, and its spelling there, where that is another one
-    # For unknown tokens: the symbols before a symbol, that symbol, those after it, and its letters. "" is a word's edge.
+    # Spelling rules for unknown tokens: (left context, symbol, right context, letters). "" is a word's edge.
     rules: list[tuple[tuple[str, ...], str, tuple[str, ...], str]]

@@ -23,7 +23,8 @@ def compute_dtype(precision: str, device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         major = torch.cuda.get_device_capability(device)[0]
         return torch.bfloat16 if major >= 8 else torch.float16 if major == 7 else torch.float32
-    native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() and torch.backends.mkldnn.is_available()
+    has_bf16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)  # torch may drop this private function
+    native = device.type == "cpu" and has_bf16() and torch.backends.mkldnn.is_available()
     return torch.bfloat16 if native else torch.float32
 
 

@@ -11,8 +11,12 @@ This file needs torch and transformers (4 or 5). It must not import plbert.
 """
 
 import copy
+import importlib.util
+import io
 import json
 import re
+import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -201,7 +205,7 @@ class PLBert(AlbertModel):
     def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None) -> Tensor:  # type: ignore[override]
         mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         states = super().forward(input_ids, attention_mask=mask)[0].repeat(1, 1, self.copies)
-        # Adam moves a weight by about its learning rate a step, which is tiny for the encoder. The gain makes up for it.
+        # Adam moves a weight by about its learning rate a step, and the encoder's is tiny. The gain offsets that.
         vectors = self.text_branch(input_ids, mask) * self.text_branch.settings["gain"]
         return states + self.text_projection(vectors)
 
@@ -219,25 +223,44 @@ def load_plbert(log_dir: str | Path) -> PLBert:
 
 def load_kokoro(log_dir: str | Path, weights: str | Path | dict[str, Any] | None = None, **options: Any) -> Any:
     """A `KModel` with the export's encoder. `weights` is a fine-tune's checkpoint, and `options` go to `KModel`."""
-    import io
-
-    from kokoro.model import KModel
-
-    folder, nothing = Path(log_dir), io.BytesIO()
+    folder = Path(log_dir)
     if not isinstance(weights, dict):
         weights = dict(torch.load(weights or folder / "kokoro.pth", map_location="cpu", weights_only=True))
     config = json.loads((folder / "config.json").read_bytes())
-    bert = load_plbert(folder) if (folder / SETTINGS_FILE).is_file() else None
-    if bert is not None:
-        config["plbert"] |= {"hidden_act": bert.config.hidden_act, "hidden_size": bert.config.hidden_size}
-    # KModel passes over tensors that it doesn't know, so it is given none, and each part is loaded here.
-    torch.save({}, nothing)
+    if not (folder / SETTINGS_FILE).is_file():
+        return kokoro_with(config, weights, **options)
+    bert = load_plbert(folder)
+    config["plbert"] |= {"hidden_act": bert.config.hidden_act, "hidden_size": bert.config.hidden_size}
+    return kokoro_with(config, weights, bert, **options)
+
+
+def kokoro_with(config: dict[str, Any], weights: dict[str, Any], bert: PLBert | None = None, **options: Any) -> Any:
+    """KModel passes over tensors that it doesn't know, so it is built from none, and each part is loaded here."""
+    torch.save({}, nothing := io.BytesIO())
     nothing.seek(0)
-    model = KModel("hexgrad/Kokoro-82M", config, nothing, **options)
-    model.bert = model.bert if bert is None else bert
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        model = kmodel_class()("hexgrad/Kokoro-82M", config, nothing, **options)
+    parts = dict(weights.get("net", weights))
+    if bert is not None:
+        model.bert = bert
+        # Before a fine-tune the projection is zero, and is not in the file.
+        parts["bert"] = {f"{PROJECTION}.weight": bert.text_projection.weight, **parts.get("bert", {})}
     for name in KOKORO_PARTS:
-        load_every_tensor(getattr(model, name), weights.get("net", weights).get(name, {}), f"The voice's {name}")
+        load_every_tensor(getattr(model, name), parts.get(name, {}), f"The voice's {name}")
     return model.eval()
+
+
+def kmodel_class() -> Any:
+    """Without the package's `__init__`, which imports a G2P that takes over the process's espeak-ng."""
+    if "kokoro" in sys.modules or not (package := importlib.util.find_spec("kokoro")):
+        return importlib.import_module("kokoro.model").KModel
+    sys.modules["kokoro"] = importlib.util.module_from_spec(package)
+    try:
+        importlib.import_module("loguru").logger.disable("kokoro")
+        return importlib.import_module("kokoro.model").KModel
+    finally:
+        del sys.modules["kokoro"]
 
 
 def load_every_tensor(module: nn.Module, saved: dict[str, Tensor], what: str) -> None:

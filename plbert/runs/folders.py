@@ -48,6 +48,7 @@ class ExportRecord(Record):
     files: list[str]
     checksums: dict[str, str] = Field(default_factory=dict)  # of `files`; up to 0.2.0, only of those that people edit
     tts_checkpoints: dict[str, str] | None = None  # each patched one, with the `encoder_sha256` of its encoder
+    voice: str | None = Field(None, exclude_if=is_absent)  # the checkpoint that the encoder was put into
     text_branch: BranchRecord | None = Field(None, exclude_if=is_absent)
 
 

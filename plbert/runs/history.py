@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from plbert.records import is_absent
-from plbert.runs.results import Evaluation, Losses
+from plbert.runs.results import Evaluation, Judged
 
 # The loss jumps when a layer is added, and is back on its course after about this many steps.
 SETTLING_STEPS = 20
 
 
-class Validation(Losses):
+class Validation(Judged):
     step: int
     word_accuracy: float | None
-    training_loss: float | None
     languages: "dict[str, Validation] | None" = Field(None, exclude_if=is_absent)
     layers: int | None = Field(None, exclude_if=is_absent)
     settled: bool = True  # no layer was added just before it
@@ -39,7 +38,8 @@ class History:
     @property
     def best(self) -> Validation | None:
         """The lowest loss, with however many layers. Pruning keeps its checkpoint."""
-        return min(self.validations, key=lambda past: past.loss, default=None)
+        is_weighted = all(past.objectives for past in self.validations)
+        return min(self.validations, key=lambda past: past.judged_loss if is_weighted else past.loss, default=None)
 
     @property
     def comparable(self) -> list[Validation]:
@@ -49,6 +49,10 @@ class History:
     def a_while_before(self, step: int) -> Validation | None:
         """The latest comparable validation in the first three quarters of the steps up to `step`."""
         return next((past for past in reversed(self.comparable) if past.step <= 0.75 * step), None)
+
+    def unweighted(self) -> "History":
+        """For comparing with scores that have only the phoneme and word losses."""
+        return self._with(past.model_copy(update={"objectives": None}) for past in self.validations)
 
     def before(self, step: int) -> "History":
         return self._with(past for past in self.validations if past.step < step)

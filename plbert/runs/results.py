@@ -20,9 +20,33 @@ class Losses(Record):
 
     @property
     def loss(self) -> float:
+        """The sum of the original PL-BERT's two losses."""
         return (
             float("inf") if self.phoneme_loss is None or self.word_loss is None else self.phoneme_loss + self.word_loss
         )
+
+
+class ObjectiveLosses(Record):
+    """What a run optimises, as a validation during training measures it."""
+
+    held_out: dict[str, float]  # of each objective besides the phoneme and word losses
+    weighted: float  # the weighted sum of all held-out losses
+    weighted_on_training_text: float
+
+
+class Judged(Losses):
+    """Losses that a run is judged by: the weighted sum of all its objectives where that is known."""
+
+    training_loss: float | None  # the phoneme and word losses of the same weights, on training text
+    objectives: ObjectiveLosses | None = Field(None, exclude_if=is_absent)
+
+    @property
+    def judged_loss(self) -> float:
+        return self.objectives.weighted if self.objectives else self.loss
+
+    @property
+    def judged_training_loss(self) -> float | None:
+        return self.objectives.weighted_on_training_text if self.objectives else self.training_loss
 
 
 class Metrics(Losses):
@@ -60,13 +84,12 @@ class ReadBack(Record):
         return round((1 - self.share) * self.count) > max(1, 0.01 * self.count)
 
 
-class Scores(Metrics):
+class Scores(Metrics, Judged):
     step: int
     baselines: Baselines
     intervals: dict[str, Interval | None]
     by_position: list[Breakdown]
     by_length: list[Breakdown]
-    training_loss: float | None  # of the same weights, on training text
     unknown_words: float | None
     lookup_precision: float | None
     read_back: dict[str, ReadBack] = Field(default_factory=dict)

@@ -35,6 +35,7 @@ class RunRecord(Record):
     corpora: list[CorpusPlace] = Field(default_factory=list)
     init_from: str | None = None
     init_sha256: str | None = Field(None, exclude_if=is_absent)  # of that encoder, to know it after a move
+    earlier_phonemes: int = Field(0, exclude_if=lambda value: not value)  # that the runs before it have read
 
 
 class Run:
@@ -104,10 +105,10 @@ class Run:
             places.insert(0, Path(os.path.relpath(corpus.path.resolve(), self.path.resolve())).as_posix())
         return CorpusPlace(fingerprint=corpus.fingerprint, places=places)
 
-    def begin(self, config: Config, mixture: Mixture, init_from: str | None, init_sha256: str | None) -> None:
+    def begin(self, config: Config, mixture: Mixture, record: RunRecord) -> None:
         """Records this start, and clears away what a killed process left half written."""
         corpora = [self._place(corpus) for corpus in mixture.originals.values()]
-        RunRecord(corpora=corpora, init_from=init_from, init_sha256=init_sha256).write(self.path / _RECORD)
+        record.model_copy(update={"corpora": corpora}).write(self.path / _RECORD)
         self.save_config(config)
         for leftover in self._checkpoints.glob(".step_*"):
             shutil.rmtree(leftover, ignore_errors=True)

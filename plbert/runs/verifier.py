@@ -8,19 +8,16 @@ from plbert.corpus.store import Corpus
 from plbert.errors import MismatchError, quoted
 from plbert.runs.checkpoint import Checkpoint
 
-_FIXED = {
+# A resume may change these settings freely, and those on purpose, with a notice. Any other must stay as it was, so a
+# new objective's settings are safe without an entry here.
+_FREE = ("preset", "minutes", "checkpoint.", "validation.", "log.", "hardware.", "voice.model")
+_TOLERATED = ("steps", "optimizer.", "losses.", "teacher.weight", "voice.weight")
+_MEANINGS = {
     "The model's shape differs": ("model.",),
     "The order of the data would change": ("seed", "batch.", "masking.", "mix."),
-    "The teacher differs": (
-        "teacher.model",
-        "teacher.layer",
-        "teacher.dimensions",
-        "teacher.leading",
-        "teacher.unpunctuated",
-        "voice.dimensions",
-    ),
+    "The teacher differs": ("teacher.", "voice."),
+    "A setting differs": ("",),
 }
-_TOLERATED = ("steps", "optimizer.", "losses.", "teacher.weight", "voice.weight")
 
 
 def check(mixture: Mixture, checkpoint: Checkpoint | None, config: Config | None = None) -> None:
@@ -93,9 +90,10 @@ def _config_differences(config: Config, saved: Config) -> list[str]:
     # These may change, but not be switched on or off. A voice may move, since it is known by its weights.
     switched = [change for change in _changes(config, saved, ("losses.symbol", "voice.model")) if not all(change[1:])]
     return [f"The objectives differ: {key} is {new}, checkpoint has {old}." for key, new, old in switched] + [
-        f"{meaning}: {key} is {new}, checkpoint has {old}."
-        for meaning, prefixes in _FIXED.items()
-        for key, new, old in _changes(config, saved, prefixes)
+        f"{next(meaning for meaning, keys in _MEANINGS.items() if key.startswith(keys))}: "
+        f"{key} is {new}, checkpoint has {old}."
+        for key, new, old in _changes(config, saved, ("",))
+        if not key.startswith(_FREE + _TOLERATED)
     ]
 
 

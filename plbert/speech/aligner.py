@@ -1,7 +1,7 @@
 """Forced alignment of recordings to our own phonemes, with no pretrained model.
 
-The model is learned on a sample of bounded length. Then each recording is read, aligned and written by itself, so memory
-doesn't grow with the hours.
+The model is learned on a sample of bounded length. Then each recording is read, aligned and written by itself, so
+memory doesn't grow with the hours.
 """
 
 import unicodedata

@@ -89,8 +89,8 @@ def find_clips(
     if not clips:
         skipped.report()
         raise InputError(
-            f"{source} has no recordings with text. Give a folder with a {METADATA} and wavs/, a folder of audio with a "
-            ".txt or .lab beside each file, or a TTS list with --audio-root."
+            f"{source} has no recordings with text. Give a folder with a {METADATA} and wavs/, a folder of audio "
+            "with a .txt or .lab beside each file, or a TTS list with --audio-root."
         )
     return list(clips.values())
 

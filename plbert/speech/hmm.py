@@ -1,4 +1,4 @@
-"""A hidden Markov model of phones that is learned from the recordings themselves, by Viterbi training from a flat start.
+"""A hidden Markov model of phones, learned from the recordings themselves, by Viterbi training from a flat start.
 
 A phone has three states in a row, each one diagonal Gaussian over features that are whitened by the states' pooled
 covariance. A silence may stand before and after each word.

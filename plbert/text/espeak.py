@@ -26,7 +26,7 @@ _MAY_DIFFER = re.compile("[\u05bc\u05c1\u05c2\u0651\u200d]")
 
 class Espeak:
     def __init__(self, voice: str, ties: Sequence[str] = ()) -> None:
-        """`ties` are pairs of letters. Each comes out with TIE between them if it is one phoneme, and else with APART."""
+        """`ties` are pairs of letters. TIE is put inside a pair that is one phoneme, and APART inside any other."""
         self._voice = voice
         self._pairs = (
             re.compile("|".join(f"(?<={first})_?(?={second})" for first, second in map(tuple, ties))) if ties else None

@@ -1,4 +1,4 @@
-"""Chat and Markdown as a voice should read them: the words alone, and Kokoro's `[word](/phonemes/)` as those phonemes."""
+"""Removes chat and Markdown markup, which is not spoken, and reads Kokoro's `[word](/phonemes/)` as those phonemes."""
 
 import re
 from functools import cache
@@ -25,7 +25,7 @@ def revealed(text: str) -> str:
 
 
 def without_markup(text: str) -> str:
-    """A heading, a list item and a table's row each become a paragraph. Given phonemes stay, hidden, as `word/phonemes`."""
+    """Headings, list items and table rows become paragraphs. Given phonemes stay, hidden, as `word/phonemes`."""
     text = _RULE_OR_FENCE.sub("", HIDDEN.sub("", text))
     text = _TABLE_ROW.sub(lambda row: f"\n{row[1].replace('|', ',')}\n", _BLOCK_START.sub(r"\n\1\n", text))
     if not _MAY_BE_MARKUP.search(text):

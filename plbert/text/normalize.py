@@ -111,7 +111,9 @@ class Normalizer:
                 digit = _DIGIT.search(text)
         return self._reader(text) if self._reader else text
 
-    def _compile(self, rule: Rule, keeps_seam: bool = False) -> tuple[re.Pattern[str], regex.Pattern[str], Callable[[regex.Match[str]], str]]:
+    def _compile(
+        self, rule: Rule, keeps_seam: bool = False
+    ) -> tuple[re.Pattern[str], regex.Pattern[str], Callable[[regex.Match[str]], str]]:
         source = re.sub(r"%\{(\w+)\}", lambda name: f"(?:{self._named(self._patterns, name[1], rule)})", rule.match)
         try:
             when, pattern = re.compile(rule.when, re.ASCII), regex.compile(source)

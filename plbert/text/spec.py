@@ -63,6 +63,7 @@ class TextSpec(Settings):
 
     def normalizer(self) -> Normalizer:
         reads_numbers = self.revision > 1 and self.g2p != VERBATIM and not back_ends.is_unspaced(self.language)
+        reads_numbers &= self.revision < 3 or not self.language.endswith("-latn")  # CLDR's words are in another script
         return Normalizer(self.language, self.rules, reads_numbers, self.revision)
 
     def spelled_for(self, table: SymbolTable) -> "TextSpec":

@@ -39,12 +39,18 @@ class Measurements(Record):
     languages: dict[str, Measured]
 
 
+def best_g2p(language: str) -> str:
+    """The one that was measured to stress most words rightly."""
+    stress = _measured(base_language(language)).stress or {ESPEAK: 1}
+    return max(stress, key=stress.__getitem__)
+
+
 def better_g2p(language: str, g2p: str) -> str:
     """A sentence that compares `g2p` with the one that was measured to stress most words rightly, or with espeak-ng."""
     stress = _measured(language).stress or {}
     if g2p not in stress:
         return ""
-    best = max(stress, key=stress.__getitem__)
+    best = best_g2p(language)
     return (
         f"Of a dictionary's words, --g2p {best} stresses {stress[best]:.0%} rightly and espeak-ng "
         f"{stress[ESPEAK]:.0%}. "

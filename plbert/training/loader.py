@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
+import numpy as np
 import torch
 
 from plbert.batches.batch import Batch, own_rows
+from plbert.batches.masking import MaskedRows
 from plbert.batches.sampler import Sampler
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
@@ -29,13 +31,10 @@ class Loader:
         All processes pack and mask the whole step, so that it is the same for any number of them. That is cheap.
         The targets are not, least of all a teacher's.
         """
-        whole, random = self.sampler.masked(step)
+        whole, random = self.sampler.masked(step, self._objectives)
         own = own_rows(len(whole.inputs), rank, ranks)
         masked = whole[own.start : max(own.stop, own.start + 1)]
-        arrays = {"inputs": masked.inputs, "utterances": masked.rows.utterances, "positions": masked.rows.positions}
-        for objective in self._objectives:
-            arrays |= objective.targets(masked, random)
-        return Batch({name: torch.from_numpy(array) for name, array in arrays.items()}, len(whole.inputs))
+        return batch_of(masked, self._objectives, random, len(whole.inputs))
 
     def prefetched(self, steps: range, devices: Devices | None = None) -> Iterator[tuple[int, Batch]]:
         """Makes the next batches in a thread while the device works on this one."""
@@ -60,3 +59,12 @@ class Loader:
                 yield step, batch
         finally:
             thread.shutdown(cancel_futures=True)
+
+
+def batch_of(
+    masked: MaskedRows, objectives: Sequence[Objective], random: np.random.Generator, step_rows: int | None = None
+) -> Batch:
+    arrays = {"inputs": masked.inputs, "utterances": masked.rows.utterances, "positions": masked.rows.positions}
+    for objective in objectives:
+        arrays |= objective.targets(masked, random)
+    return Batch({name: torch.from_numpy(array) for name, array in arrays.items()}, step_rows)

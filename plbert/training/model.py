@@ -21,10 +21,14 @@ class PretrainingModel(PLBert):
         self.constants = nn.ModuleDict({each.name: own for each in objectives if (own := each.constants())})
         self.objectives = objectives
 
-    def forward(self, batch: Batch, dtype: torch.dtype = torch.float32) -> dict[str, Tensor]:
+    def forward(
+        self, batch: Batch, dtype: torch.dtype = torch.float32, only: Sequence[Objective] = ()
+    ) -> dict[str, Tensor]:
         """Each objective's loss, summed: the caller divides by the whole step's counts."""
         states = self.encoder(batch["inputs"], batch["utterances"], batch["positions"], dtype).flatten(0, 1)
-        return {each.name: each.summed_loss(states, self._part_of(each.name), batch) for each in self.objectives}
+        return {
+            each.name: each.summed_loss(states, self._part_of(each.name), batch) for each in only or self.objectives
+        }
 
     def _part_of(self, objective: str) -> nn.Module | None:
         return getattr(self, f"{objective}_head", None) or getattr(self.constants, objective, None)

@@ -12,24 +12,43 @@ import torch
 from plbert.batches.sampler import WINDOW_STEPS
 from plbert.config import Config, flat
 from plbert.console import say, warn
+from plbert.corpus.manifest import only_voice
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus, only_corpus
 from plbert.corpus.usage import record_use
 from plbert.decoding import read_yaml
+from plbert.distillation.store import shared_axes
 from plbert.encoders import open_encoder
 from plbert.errors import InputError, MismatchError
-from plbert.files import exclusive, shipped, visible_entries
+from plbert.files import exclusive, visible_entries
 from plbert.hub import fetch
 from plbert.model.devices import default_device
-from plbert.model.pretrained import Pretrained
 from plbert.runs import verifier
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.run import Run
 from plbert.training.checkpointer import Snapshot
 from plbert.training.initial_weights import initial_weights
+from plbert.training.objectives import objectives_of
+from plbert.training.objectives.base import Objective
 from plbert.training.replay import check_share, replay_weights, with_old_corpora
 from plbert.training.settings import Start, resolve_config
 from plbert.training.teachers import AUTO, prepare_vectors, require_vectors, teacher_settings
+from plbert.training.warm_start import carried_over, earlier_corpora, phonemes_read
+from plbert.voices import checkpoint_of
+
+_TEACHER_KEYS = ("voice.model", "teacher.model")
+_WITHOUT_TEACHER = (
+    "This run has no teacher, so a pretrained voice will lose much of its prosody with it. With --teacher auto, or "
+    "on a corpus built with --voice, it learns from the voice's own encoder. To change that, stop it now and use a "
+    "new --run."
+)
+
+
+class _InThisProcess(list[Objective]):
+    """A list that arrives empty in any other process, which then loads its own teachers."""
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return list, ()
 
 
 @dataclass(frozen=True)
@@ -57,6 +76,7 @@ class Plan:
     weights: dict[str, torch.Tensor]
     resumed: Snapshot | None
     started: float  # on the monotonic clock; --minutes counts from here
+    objectives: list[Objective] = field(default_factory=list)  # so that a teacher is loaded once
 
 
 @contextmanager
@@ -98,28 +118,38 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
     started, default_preset = time.monotonic(), "base" if default_device().type == "cuda" else "small"
     checkpoint, damaged = run.newest_sound()
     init_from = _origin(request, run, checkpoint)
-    source = open_encoder(fetch(init_from), ours=mixture.maps.symbols) if init_from and not checkpoint else None
+    source = (
+        open_encoder(fetch(checkpoint_of(init_from)), ours=mixture.maps.symbols)
+        if init_from and not checkpoint
+        else None
+    )
     own = run.settings(checkpoint) if checkpoint or init_from == run.record.init_from else None
-    flags = request.settings
-    if request.teacher and not (request.teacher == AUTO and checkpoint and checkpoint.config.has_teacher):
-        flags = flags | teacher_settings(request.teacher, mixture)
-    start_from = Start(source.full_shape, _carried_over(source, str(init_from))) if source else None
+    start_from = Start(source.full_shape, carried_over(source, str(init_from), mixture)) if source else None
+    has_voice, is_new = bool(only_voice(mixture.identities.values())), own is None
+    teacher = request.teacher or (AUTO if has_voice and is_new and not source and not _names_teacher(request) else None)
+    if teacher == AUTO and start_from and any(map(start_from.settings.get, _TEACHER_KEYS)):
+        teacher = None  # the source's own teachers are the best
+    flags = request.settings | (teacher_settings(teacher, mixture, checkpoint and checkpoint.config) if teacher else {})
     if request.keep_old and source:
         weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(source.folder))
         flags = {"mix": {"weights": weights}, **flags}
-    config = resolve_config(request.config, flags, own, default_preset, start_from, sum(mixture.sizes.values()))
+    config = resolve_config(
+        request.config, flags, own, default_preset, start_from, sum(mixture.sizes.values()), has_voice
+    )
+    if config.teacher.model and not checkpoint:
+        axes = shared_axes(mixture.originals.values()) | config.teacher.axes_from
+        config = config.model_copy(update={"teacher": config.teacher.model_copy(update={"axes_from": axes})})
     verifier.check(mixture, checkpoint, config)
     if checkpoint:
         _check_length(config, checkpoint, run)
     mixture.shares(config.mix)  # checks the weights' names
     if checkpoint and request.keep_old:
         check_share(mixture, request.data, request.keep_old, config.mix)
-    checked = time.monotonic()
     steps = None if config.minutes and not checkpoint else config.steps  # unknown until some are timed
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         require_vectors(mixture, config, steps)
     else:
-        prepare_vectors(mixture, config, steps or WINDOW_STEPS)
+        prepare_vectors(mixture, config, steps or WINDOW_STEPS, earlier_corpora(source))
 
     if checkpoint:
         resumed = Snapshot.read(checkpoint)
@@ -127,33 +157,27 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
             say(f"From step {checkpoint.step + 1} on, {change}.")
     else:
         resumed = None
-        if not (config.has_teacher or source):
-            say("This run has no teacher, and will do little for a voice. A new --run with --teacher auto does more.")
+        if config.voice.matches_states:
+            say(f"The teacher is the encoder of {config.voice.model}, and our states are kept near its own.")
+        elif not (config.has_teacher or source or teacher):
+            say(_WITHOUT_TEACHER)
         if run.exists:
             warn(f"{run.path} has no checkpoint, so it starts from step 0.")
-    start = resumed.weights if resumed else initial_weights(config, mixture, source)
-    started += (time.monotonic() - checked) * config.has_teacher
+    objectives = _InThisProcess(objectives_of(config, mixture))
+    start = resumed.weights if resumed else initial_weights(config, mixture, objectives, source)
 
     for path, damage in damaged.items():
         warn(f"{damage} It was moved to {run.set_aside(path)}, and the one before it is used.")
-    run.begin(config, mixture, init_from, source.sha256 if source else run.record.init_sha256)
+    origin = {"init_sha256": source.sha256, "earlier_phonemes": phonemes_read(source)} if source else {}
+    run.begin(config, mixture, run.record.model_copy(update=origin | {"init_from": init_from}))
     for corpus in mixture.originals.values():
         record_use(corpus, run.path)
-    return Plan(request, run.path, mixture.paths, mixture.fingerprints, config, start, resumed, started)
+    return Plan(request, run.path, mixture.paths, mixture.fingerprints, config, start, resumed, started, objectives)
 
 
-def _carried_over(source: Pretrained, name: str) -> dict[str, object]:
-    """The teachers without which the source's states would lose their meaning."""
-    if source.is_voice:
-        say("The voice's own encoder is the teacher, and holds the states near its own.")
-        return flat(read_yaml(shipped("from_voice.yaml"))) | {"voice.model": name}
-    if not isinstance(source.origin, Checkpoint):
-        return {}
-    config = source.origin.config
-    if not (names := [*filter(None, (config.voice.model, config.losses.symbol and config.teacher.model))]):
-        return {}
-    say(f"{name} learned from {' and '.join(map(str, names))}, and so does this run.")
-    return flat(config.model_dump(include={"losses", "teacher", "voice"}))
+def _names_teacher(request: Request) -> bool:
+    file = read_yaml(Path(request.config)) if request.config and Path(request.config).is_file() else {}
+    return any(key in flat(file) | flat(request.settings) for key in _TEACHER_KEYS)
 
 
 def _check_length(config: Config, checkpoint: Checkpoint, run: Run) -> None:

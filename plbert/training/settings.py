@@ -28,6 +28,7 @@ def resolve_config(
     default: str,
     source: Start | None,
     corpus_phonemes: int = sys.maxsize,
+    for_voice: bool = False,
 ) -> Config:
     """`own` is the config of a run that exists, and `source` stands for the model that a new run starts from."""
     from_file = name is not None and name not in PRESETS and Path(name).is_file()
@@ -49,6 +50,8 @@ def resolve_config(
         values = preset(wanted or fitting)
         if source:
             values |= flat(read_yaml(shipped("warm_start.yaml"))) | dict(source.settings)
+        elif for_voice and values["preset"] == "small" and not {"steps", "minutes"} & stated.keys():
+            values |= flat(read_yaml(shipped("for_voice.yaml")))
     if source:
         values |= _shape_of_source(source.shape, values, stated)
     config = validated(Config, values | stated, str(name) if from_file else "The settings")

@@ -2,73 +2,82 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from plbert.batches.sampler import Sampler
 from plbert.config import Config
 from plbert.console import say
+from plbert.corpus.manifest import only_voice
 from plbert.corpus.mixture import Mixture
-from plbert.distillation.store import VectorStore
+from plbert.corpus.store import Corpus
+from plbert.distillation.store import VectorStore, shared_axes, teacher_name
 from plbert.distillation.vectors import make_vectors, missing_vectors
+from plbert.distillation.voice_teacher import reading_problem
 from plbert.errors import InputError
 from plbert.formats.foreign import holds_phoneme_encoder
 from plbert.hub import KOKORO_GRAPH, MULTILINGUAL_BERT
-from plbert.text.language import base_language
+from plbert.text.spelling import kokoro_table
+from plbert.voices import PUBLISHED
 
-AUTO = "auto"
-
-
-class _Choice(NamedTuple):
-    key: str
-    name: str
-    title: str
-    megabytes: int
+AUTO, NONE = "auto", "none"
 
 
-_ENGLISH = _Choice("voice.model", KOKORO_GRAPH, "the encoder of Kokoro-82M", 326)
-_OTHERS = _Choice("teacher.model", MULTILINGUAL_BERT, "multilingual BERT", 714)
-
-
-def teacher_settings(name: str, mixture: Mixture) -> dict[str, object]:
+def teacher_settings(name: str, mixture: Mixture, resumed: Config | None) -> dict[str, object]:
     """A voice's encoder reads phonemes, and any other teacher reads text."""
+    if name == NONE:
+        return {"voice.model": None, "teacher.model": None}
     if name == AUTO:
-        return _best_for(mixture)
+        return {} if resumed and resumed.has_teacher else _best_for(mixture)
     if not (path := Path(name)).exists():
-        return {"voice.model" if re.search("kokoro", name, re.IGNORECASE) else "teacher.model": name}
-    return {"voice.model": str(path.resolve())} if holds_phoneme_encoder(path) else {"teacher.model": name}
+        return {"voice.model" if re.search("kokoro|^styletts2$", name, re.IGNORECASE) else "teacher.model": name}
+    if holds_phoneme_encoder(path):
+        return {"voice.model": str(path.resolve())}
+    earlier = resumed and resumed.teacher.model
+    return {"teacher.model": earlier if earlier and Path(earlier).resolve() == path.resolve() else teacher_name(name)}
 
 
 def _best_for(mixture: Mixture) -> dict[str, object]:
-    """Kokoro's encoder knows English prosody, but adds nothing to bare symbols in Spanish. A text model does."""
-    is_english = all(base_language(corpus.language) == "en" for corpus in mixture.identities.values())
-    choice = _ENGLISH if is_english and not mixture.maps.symbols.has_long_phones else _OTHERS
-    say(
-        f"The teacher is {choice.title}, from {choice.name}. That is a download of {choice.megabytes} MB, once: "
-        f"{round(choice.megabytes * 8 / 100)} seconds at 100 Mbit/s."
-    )
-    return {choice.key: choice.name}
+    """A voice's encoder, so that the bridge keeps the voice. The export's text branch adds the words' meaning."""
+    if voice := only_voice(mixture.identities.values()):
+        published = PUBLISHED.get(voice)
+        size = (
+            f", from {published.repository}. That is a download of {published.megabytes} MB, once" if published else ""
+        )
+        say(f"The teacher is the encoder of {voice}{size}.")
+        return {"voice.model": voice}
+    if mixture.maps.symbols.has_long_phones or reading_problem(kokoro_table(), mixture):
+        say(f"The teacher is multilingual BERT, from {MULTILINGUAL_BERT}. That is a download of 714 MB, once.")
+        return {"teacher.model": MULTILINGUAL_BERT}
+    say(f"The teacher is the encoder of Kokoro-82M, from {KOKORO_GRAPH}. That is a download of 326 MB, once.")
+    return {"voice.model": KOKORO_GRAPH}
 
 
-def prepare_vectors(mixture: Mixture, config: Config, steps: int) -> None:
-    """A text teacher's, for the text that so many steps read."""
-    make_vectors(_missing(mixture, config, steps))
+def prepare_vectors(mixture: Mixture, config: Config, steps: int, earlier: Sequence[Corpus] = ()) -> None:
+    """A text teacher's, for the text that so many steps read. A warm start takes its PCA from the `earlier` corpora."""
+    make_vectors(missing_vectors(_stores(mixture, config, steps)), [*mixture.originals.values(), *earlier])
 
 
 def require_vectors(mixture: Mixture, config: Config, steps: int | None) -> None:
     """Under a launcher each host needs them, and they can take hours. Without `steps`, all are needed."""
-    if missing := _missing(mixture, config, steps):
-        flags = [f"--data={store.corpus.path}" for store in missing] + [f"--teacher={config.teacher.model}"]
-        flags += [f"--{key}={value}" for key in ("layer", "dimensions") if (value := getattr(config.teacher, key))]
-        raise InputError(
-            f"The teacher's vectors are not made yet. Run this on one device first: plbert teach {shlex.join(flags)}"
-        )
+    if not missing_vectors(_stores(mixture, config, steps)):
+        return
+    flags = [f"--data={path}" for path in mixture.paths] + [f"--teacher={config.teacher.model}"]
+    flags += [f"--{key}={value}" for key in ("layer", "dimensions") if (value := getattr(config.teacher, key))]
+    command = f"plbert teach {shlex.join(flags)}"
+    if config.teacher.axes_from != shared_axes(mixture.originals.values()):
+        command = "the same `plbert train`, with --devices 1 --stop-at 1"
+    raise InputError(f"The teacher's vectors are not made yet. Run this on one device first: {command}")
 
 
-def _missing(mixture: Mixture, config: Config, steps: int | None) -> list[VectorStore]:
+def seconds_for_vectors(mixture: Mixture, config: Config, steps: int) -> float:
+    """How long those that are still missing will take, at the pace of those that were made."""
+    stores = [store for store in _stores(mixture, config, steps) if store.exists and store.made]
+    return sum(len(store.missing) * store.record.seconds / len(store.made) for store in stores)
+
+
+def _stores(mixture: Mixture, config: Config, steps: int | None) -> list[VectorStore]:
     if not config.teacher.model:
         return []
     wanted = Sampler(mixture, config).blocks_read(steps) if steps else {}
-    return missing_vectors(
-        [VectorStore(corpus, config.teacher, wanted.get(name)) for name, corpus in mixture.originals.items()]
-    )
+    return [VectorStore(corpus, config.teacher, wanted.get(name)) for name, corpus in mixture.originals.items()]

@@ -35,7 +35,7 @@ from plbert.training.model import PretrainingModel
 from plbert.training.objectives import objectives_of
 from plbert.training.plan import Plan
 from plbert.training.step import TrainStep
-from plbert.training.teachers import prepare_vectors
+from plbert.training.teachers import prepare_vectors, seconds_for_vectors
 from plbert.training.tuning.length import Costs, steps_for_time, time_a_step
 from plbert.training.tuning.memory import first_micro_batch, fit_micro_batch
 from plbert.training.validator import Validator
@@ -65,7 +65,7 @@ class Trainer:
         if devices.is_first_on_host and not devices.is_first:  # its copies have not been checked yet
             verifier.check(self.mixture, None)
         devices.wait_for_all()
-        self.objectives = objectives_of(self.config, self.mixture)
+        self.objectives = plan.objectives or objectives_of(self.config, self.mixture)
         self.loader = Loader(self.mixture, self.config, self.objectives)
         self.step = plan.resumed.state.step if plan.resumed else 0
         self._speed = Speed()
@@ -74,10 +74,12 @@ class Trainer:
         model, sample = self._model_with(plan.weights, self.config.model.layers), self.loader.batch(self.step + 1)
         dtype = compute_dtype(self.config.hardware.precision, devices.device)
         shards = devices.count if self.config.hardware.strategy == "fsdp" else 1
+        # FSDP validates and saves with a whole copy. It is made before the memory trial, so that the trial counts it.
+        self._unsharded = self._model_with(plan.weights, self.config.model.layers) if shards > 1 else None
         fitting = fit_micro_batch(model, dtype, first_micro_batch(self.config, devices), sample, shards)
-        self.train_step = TrainStep(model, self.config, devices, dtype, -devices.all_reduce_max(-fitting)[0])
+        self.train_step = TrainStep(model, self.config, devices, dtype, devices.smallest(fitting))
         state = plan.resumed.state if plan.resumed else None
-        self._validator = Validator(self.run, self.mixture, self.config, dtype, state)
+        self._validator = Validator(self.run, self.mixture, self.config, self.objectives, dtype, state)
         self._check_batch = plan.resumed.check_batch if plan.resumed else sample.rows(0, 1).map(torch.clone)
         if plan.resumed:
             self._restore(plan.resumed)
@@ -91,7 +93,9 @@ class Trainer:
         # One process validates while the others wait.
         held_out = sum(int(corpus.validation.block_sizes.sum()) for corpus in self.mixture.corpora.values())
         validated = devices.count * min(config.validation.phonemes, held_out)
-        costs = Costs(step_time, time.perf_counter() - started, validated)
+        costs = Costs(
+            step_time, time.perf_counter() - started, validated, partial(seconds_for_vectors, self.mixture, config)
+        )
         steps = devices.from_first(lambda: steps_for_time(config, deadline - time.monotonic(), costs))
         self.config = self.train_step.config = config.model_copy(update={"steps": steps})
         devices.from_first(lambda: self.run.save_config(self.config))
@@ -138,7 +142,8 @@ class Trainer:
             is_best = False
             if step % config.validation.every == 0 or step == config.steps:
                 record, is_best = self._validate(record, callbacks)
-            callbacks.after_step(record.model_copy(update={"resumed": step == steps.start > 1}))
+            follows_resume = step == steps.start and step > 1
+            callbacks.after_step(record.model_copy(update={"resumed": follows_resume}))
             if counters.bad_streak >= config.optimizer.max_bad_steps:
                 raise _diverged(step, f"the last {counters.bad_streak} steps had non-finite losses or gradients")
 
@@ -213,7 +218,10 @@ class Trainer:
         model = self.train_step.model
         if not any(map(sharding.is_sharded, (weights := model.state_dict()).values())):
             return model
-        return self._model_with(sharding.snapshot(weights), model.encoder.shape.layers)
+        assert self._unsharded is not None
+        self._unsharded.load_state_dict(sharding.snapshot(weights))
+        self._unsharded.encoder.set_layers(model.encoder.shape.layers)
+        return self._unsharded
 
     def _model_with(self, weights: dict[str, torch.Tensor], layers: int) -> PretrainingModel:
         model = PretrainingModel(self.config, self.mixture, self.objectives)

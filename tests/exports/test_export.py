@@ -11,10 +11,10 @@ from transformers import AlbertConfig, AlbertModel, AutoModel, AutoTokenizer
 
 import plbert
 from plbert.errors import InputError, PlbertError
-from plbert.formats import styletts2
+from plbert.exports import styletts2
 from tests.build.test_build import G2P
-from tests.formats.conftest import Hostile
 from tests.helpers import build, contents, write
+from tests.originals import Hostile
 
 TEXT = "Deniz bugün 15. kez kabardı."
 

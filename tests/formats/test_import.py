@@ -16,9 +16,9 @@ from plbert.errors import InputError, MismatchError
 from plbert.maps.symbols import STOCK_SYMBOLS
 from plbert.model.weights import read_model
 from plbert.runs.run import Run
-from tests.formats.conftest import PARAMS, Hostile
 from tests.helpers import build, cli_json, contents, rows, shared, write
 from tests.hub import hub
+from tests.originals import PARAMS, Hostile
 
 EMBEDDING = "encoder.embeddings.word_embeddings.weight"
 FROZEN = {"optimizer.lr": 0, "optimizer.matrix_lr": 0, "optimizer.word_head_lr": 0, "validation.phonemes": 512}

@@ -19,8 +19,7 @@ import plbert
 from plbert.api.demo import SAMPLE
 from plbert.training import teachers
 from tests.build.test_download import wiki  # noqa: F401 (a fixture)
-from tests.formats.conftest import original  # noqa: F401 (a fixture)
-from tests.formats.test_handoff import CONFIG
+from tests.exports.test_handoff import CONFIG
 from tests.helpers import ROOT, build, many_sentences, write
 from tests.release import surface
 from tests.training.test_targets import save_bert
@@ -85,7 +84,7 @@ def shell(monkeypatch):
         yield run
 
 
-def prepare(page, original):  # noqa: F811
+def prepare(page, original):
     if page in ("README", "corpus", "training"):
         shutil.rmtree("runs")
     if page in ("README", "corpus"):
@@ -116,7 +115,7 @@ def prepare(page, original):  # noqa: F811
 
 @pytest.mark.usefixtures("user_files", "wiki")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
-def test_the_commands_work(page, shell, original):  # noqa: F811
+def test_the_commands_work(page, shell, original):
     prepare(page.stem, original)
     for kind, text in blocks(page):
         if kind == "python":

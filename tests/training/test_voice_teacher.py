@@ -1,4 +1,4 @@
-"""The state's layout, and a voice's encoder as the teacher."""
+"""The state's subspaces, and a voice's encoder as the teacher."""
 
 from pathlib import Path
 
@@ -17,16 +17,15 @@ from plbert.maps import SymbolTable
 from plbert.runs.run import Run
 from plbert.text.spelling import kokoro_table, spelling_for
 from plbert.training import teachers
-from plbert.training.objectives.layout import _frame
-from tests.formats.conftest import original  # noqa: F401 (a fixture)
+from plbert.training.objectives.subspace import _basis
 from tests.helpers import SENTENCES, build, cli_json, loader, logged, many_sentences
 from tests.hub import hub
 from tests.training.test_targets import save_bert
 from tests.voices import save_voice
 
 
-def test_the_layouts_directions_are_orthonormal():
-    frame = _frame(48, torch.device("cpu"), torch.float64)
+def test_the_subspaces_directions_are_orthonormal():
+    frame = _basis(48, torch.device("cpu"), torch.float64)
     torch.testing.assert_close(frame @ frame.T, torch.eye(48).double())
 
 
@@ -61,7 +60,7 @@ def test_a_run_learns_from_a_voice_and_resumes_exactly_unless_the_voice_changed(
 
 
 @pytest.mark.parametrize("strategy", ["ddp", "fsdp"])
-def test_two_processes_learn_what_one_does(corpus, original, strategy):  # noqa: F811
+def test_two_processes_learn_what_one_does(corpus, original, strategy):
     original()
     options = {"config": "tiny", "steps": 3, "teacher": "original"}
     plbert.train(run="one", settings={"hardware.precision": "fp32"}, **options)
@@ -74,15 +73,19 @@ def test_in_english_auto_takes_kokoro_and_says_what_it_downloads(capsys, monkeyp
     save_voice("kokoro-v1_0.pth", 64, net=False)
     monkeypatch.setattr("plbert.distillation.voice_teacher.fetch", lambda name: Path("kokoro-v1_0.pth"))
     plbert.train(config="tiny", steps=1, teacher="auto")
-    assert "326 MB" in capsys.readouterr().err and Run("runs/en").newest().config.voice.model == teachers.KOKORO
+    assert "326 MB" in capsys.readouterr().err and Run("runs/en").newest().config.voice.model == teachers.KOKORO_GRAPH
 
 
-def test_elsewhere_auto_takes_a_text_model_and_a_resume_keeps_its_teacher(corpus, capsys):
+def test_where_kokoro_cant_read_auto_takes_a_text_model_and_a_resume_keeps_its_teacher(capsys):
+    corpus = build([f"бвг где{'ж' * n} зик" for n in range(40)], g2p="none", out="data/other")["out"]
     save_bert(corpus, folder=teachers.MULTILINGUAL_BERT, size=64)  # a folder of that name is read before the Hub
-    plbert.train(config="tiny", steps=1, teacher="auto")
-    config = Run("runs/tr").newest().config
+    plbert.train(run="runs/other", config="tiny", steps=2, stop_at=1, teacher="auto")
+    config = Run("runs/other").newest().config
     assert "714 MB" in capsys.readouterr().err
     assert (config.teacher.model, config.voice.model) == (teachers.MULTILINGUAL_BERT, None)
+
+
+def test_a_resume_with_auto_keeps_its_teacher(corpus):
     save_voice("voice.pth", 64)
     plbert.train(run="voiced", config="tiny", steps=2, stop_at=1, teacher="voice.pth")
     assert plbert.train(run="voiced", teacher="auto")["finished"]

@@ -10,7 +10,7 @@ from plbert.text.language import Reading, base_language
 
 _PREFIX = "spellout-"
 _NAMES = {"nb": "no", "pt": "pt_PT", "pt-br": "pt", "fr-be": "fr_BE", "fr-ch": "fr_CH", "hyw": "hy", "fa-latn": ""}
-_NAMES["kl"] = ""  # espeak-ng crashes on some of its number words
+_NAMES |= {"kl": "", "chr": ""}  # espeak-ng crashes on some of their number words, or can't read them
 # Its spelling leaves out the vowels and links, which espeak-ng gets right when it is given digits.
 _READ_AS_DIGITS = ("fa",)
 _LONGEST = 18  # digits

@@ -85,6 +85,9 @@ class Devices:
     def all_reduce_max(self, *values: int) -> list[int]:
         return self._reduce(values, dist.ReduceOp.MAX)
 
+    def smallest(self, value: int) -> int:
+        return self._reduce((value,), dist.ReduceOp.MIN)[0]
+
     def _reduce(self, values: tuple[int, ...], operation: "dist.ReduceOp.RedOpType") -> list[int]:
         if self.count == 1:
             return list(values)

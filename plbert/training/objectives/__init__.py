@@ -4,6 +4,7 @@ from plbert.config import Config
 from plbert.corpus.mixture import Mixture
 from plbert.training.objectives.base import Objective
 from plbert.training.objectives.masked_phonemes import MaskedPhonemes
+from plbert.training.objectives.subspace import lay_out
 from plbert.training.objectives.symbol_code import SymbolCode
 from plbert.training.objectives.text_distillation import TextDistillation
 from plbert.training.objectives.voice_distillation import VoiceDistillation
@@ -20,4 +21,6 @@ OBJECTIVES: tuple[type[Objective], ...] = (
 
 
 def objectives_of(config: Config, mixture: Mixture) -> list[Objective]:
-    return [kind(config, mixture) for kind in OBJECTIVES if kind.is_on(config)]
+    kinds = [kind for kind in OBJECTIVES if kind.is_on(config)]
+    subspaces = lay_out({kind.name: claim for kind in kinds if (claim := kind.claim(config))}, config.model.hidden)
+    return [kind(config, mixture, subspaces.get(kind.name)) for kind in kinds]

@@ -1,6 +1,7 @@
 """What an objective must provide."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ from torch import Tensor, nn
 
 from plbert.batches.batch import Batch
 from plbert.batches.masking import MaskedRows
+from plbert.batches.rows import Rows
 from plbert.batches.sampler import Annotator
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
+from plbert.training.objectives.subspace import Claim, Subspace
 
 IGNORED = -100
 
@@ -22,12 +25,28 @@ class Objective(ABC):
     weight: float = 1
     annotator: Annotator | None = None  # its values for each word arrive in `rows.annotations[name]`
 
-    def __init__(self, config: Config, mixture: Mixture) -> None:
-        self.config, self.mixture = config, mixture
+    def __init__(self, config: Config, mixture: Mixture, subspace: Subspace | None) -> None:
+        self.config, self.mixture, self.subspace = config, mixture, subspace
 
     @classmethod
     def is_on(cls, config: Config) -> bool:
         return True
+
+    @classmethod
+    def claim(cls, config: Config) -> Claim | None:
+        """The part of the hidden state that it is regressed onto, if it has no head. That becomes its `subspace`."""
+        return None
+
+    def before_masking(self, rows: Rows, random: np.random.Generator) -> Rows:
+        """Its change to the step's rows, which all objectives then see."""
+        return rows
+
+    def after_masking(self, masked: MaskedRows, random: np.random.Generator) -> MaskedRows:
+        return masked
+
+    def held_out_annotations(self, corpus: str) -> dict[str, np.ndarray] | None:
+        """What `annotator` gives for training text, for the first held-out sentences. None if that can't be had."""
+        return {}
 
     @property
     def teachers(self) -> dict[str, str]:
@@ -38,8 +57,8 @@ class Objective(ABC):
         """What it keeps in place of a head: saved with the weights, but not trained."""
         return None
 
-    def fit_constants(self, constants: nn.Module) -> None:  # noqa: B027 (most have none)
-        """Fills them in, once, for a new run."""
+    def fit_constants(self, constants: nn.Module, earlier: Mapping[str, Tensor]) -> None:  # noqa: B027
+        """Fills them in for a new run. `earlier` are those of the run that it starts from, with the same teacher."""
 
     def longest(self) -> dict[str, int]:
         """For each of its tensors that serves all rows, the greatest length that it can have."""

@@ -10,13 +10,14 @@ from plbert.config import Config
 from plbert.corpus.mixture import Mixture
 from plbert.model.encoder import cast
 from plbert.training.objectives.base import IGNORED, Objective, summed_cross_entropy
+from plbert.training.objectives.subspace import Subspace
 
 
 class MaskedPhonemes(Objective):
     name = "phoneme"
 
-    def __init__(self, config: Config, mixture: Mixture) -> None:
-        super().__init__(config, mixture)
+    def __init__(self, config: Config, mixture: Mixture, subspace: Subspace | None) -> None:
+        super().__init__(config, mixture, subspace)
         self.outputs, self.weight = len(mixture.maps.symbols), config.losses.phoneme
 
     def targets(self, masked: MaskedRows, random: np.random.Generator) -> dict[str, np.ndarray]:

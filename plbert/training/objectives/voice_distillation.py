@@ -1,4 +1,6 @@
-"""At each visible symbol, what a voice's encoder makes of its context; or its whole state, to keep a voice intact."""
+"""Distils a voice's encoder: the main components of its states, or, to keep a voice intact, the whole states."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import torch
@@ -12,11 +14,11 @@ from plbert.batches.translation import TeacherRows, translate
 from plbert.config import Config
 from plbert.console import progress
 from plbert.corpus.mixture import Mixture
-from plbert.distillation.voice_teacher import Context, VoiceTeacher
+from plbert.distillation.voice_teacher import ResidualPCA, VoiceTeacher, open_teacher
 from plbert.errors import InputError
 from plbert.model.devices import compute_dtype, default_device
 from plbert.training.objectives.base import Objective
-from plbert.training.objectives.layout import Slot
+from plbert.training.objectives.subspace import Claim, Subspace
 
 _FITTED_SYMBOLS = 24_000
 
@@ -24,11 +26,14 @@ _FITTED_SYMBOLS = 24_000
 class VoiceDistillation(Objective):
     name = "voice"
 
-    def __init__(self, config: Config, mixture: Mixture) -> None:
-        super().__init__(config, mixture)
+    def __init__(self, config: Config, mixture: Mixture, subspace: Subspace | None) -> None:
+        super().__init__(config, mixture, subspace)
         self.weight, self._dimensions = config.voice.weight, config.voice.dimensions
-        self._teacher = VoiceTeacher(str(config.voice.model), mixture, keeps_states=bool(config.batch.repeat_after))
-        self._slot = Slot(config, self.name) if self._dimensions else None
+        self._teacher = VoiceTeacher(
+            open_teacher(str(config.voice.model), mixture),
+            mixture,
+            keeps_states=bool(config.batch.repeat_after and self._dimensions),
+        )
         hidden = self._teacher.encoder.shape.hidden
         if not self._dimensions and (hidden != config.model.hidden or config.losses.symbol):
             raise InputError(
@@ -42,6 +47,10 @@ class VoiceDistillation(Objective):
     def is_on(cls, config: Config) -> bool:
         return config.voice.model is not None
 
+    @classmethod
+    def claim(cls, config: Config) -> Claim | None:
+        return Claim(order=0, energy=1, size=config.voice.dimensions) if config.voice.dimensions else None
+
     @property
     def teachers(self) -> dict[str, str]:
         return {"the voice": self._teacher.fingerprint}
@@ -49,9 +58,9 @@ class VoiceDistillation(Objective):
     def constants(self) -> nn.Module | None:
         if not self._dimensions:
             return None
-        return Context(self._teacher.encoder.shape.hidden, len(self.mixture.maps.symbols), self._dimensions)
+        return ResidualPCA(self._teacher.encoder.shape.hidden, len(self.mixture.maps.symbols), self._dimensions)
 
-    def fit_constants(self, constants: nn.Module) -> None:
+    def fit_constants(self, constants: nn.Module, earlier: Mapping[str, Tensor]) -> None:
         sampler, device = Sampler(self.mixture, self.config), default_device()
         parts: list[list[Tensor]] = []
         wanted, done = min(_FITTED_SYMBOLS, self.config.steps * self.config.batch.phonemes), 0
@@ -66,8 +75,9 @@ class VoiceDistillation(Objective):
                 parts.append([part[theirs[-1] >= 0] for part in own])
                 done += len(parts[-1][0])
                 update(min(1, done / wanted), f"{done:,} symbols")
-        assert isinstance(constants, Context)
-        constants.fit(*map(torch.cat, zip(*parts, strict=True)))
+        assert isinstance(constants, ResidualPCA)
+        states, ids, positions = map(torch.cat, zip(*parts, strict=True))
+        constants.fit(states, ids, positions, earlier.get("axes"))
 
     def targets(self, masked: MaskedRows, random: np.random.Generator) -> dict[str, np.ndarray]:
         theirs = self._translated(masked.rows)
@@ -77,12 +87,12 @@ class VoiceDistillation(Objective):
     def count(self, batch: Batch) -> int:
         return int((batch["voice_places"] >= 0).count_nonzero())
 
-    def summed_loss(self, states: Tensor, head: Context | None, batch: Batch) -> Tensor:
-        """The squared error. Guessing the mean of the context gives 1 a place."""
+    def summed_loss(self, states: Tensor, head: ResidualPCA | None, batch: Batch) -> Tensor:
+        """The squared error. Predicting the mean gives 1 at each position."""
         rows = (batch[f"voice_{name}"] for name in TeacherRows._fields)
         theirs = self._teacher.states(*rows, dtype=states.dtype, axes=head.axes if head else None).flatten(0, 1)
-        if self._slot and head:
-            errors = self._slot.squared_errors(
+        if self.subspace and head:
+            errors = self.subspace.squared_errors(
                 states, head(theirs, batch["inputs"].flatten(), batch["positions"].flatten())
             )
         else:

@@ -13,13 +13,14 @@ from plbert.batches.masking import MaskedRows
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
 from plbert.training.objectives.base import IGNORED, Objective, summed_cross_entropy
+from plbert.training.objectives.subspace import Subspace
 
 
 class WordPrediction(Objective):
     name = "word"
 
-    def __init__(self, config: Config, mixture: Mixture) -> None:
-        super().__init__(config, mixture)
+    def __init__(self, config: Config, mixture: Mixture, subspace: Subspace | None) -> None:
+        super().__init__(config, mixture, subspace)
         self.outputs, self.weight = len(mixture.maps.tokens), config.losses.word
 
     def longest(self) -> dict[str, int]:

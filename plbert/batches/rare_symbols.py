@@ -15,17 +15,19 @@ from plbert.maps.symbols import PUNCTUATION, SymbolTable
 _RARE_SHARE = 0.001
 
 
-def stray_chances(table: SymbolTable, counts: np.ndarray) -> np.ndarray:
-    """For each id. The marks, in the corpus or not, are drawn as often as its rare sounds."""
+def injection_chances(table: SymbolTable, counts: np.ndarray) -> np.ndarray:
+    """Each id's chance of being injected. Every punctuation mark is as likely as a rare sound."""
     marks = np.isin(table.symbols, [*PUNCTUATION])
     sounds = ~marks & (counts > 0) & (counts < _RARE_SHARE * counts.sum())
     chances = marks / max(1, marks.sum()) + sounds / max(sounds.sum(), marks.sum(), 1)
     return chances / chances.sum()
 
 
-def add_strays(masked: MaskedRows, rate: float, chances: np.ndarray, random: np.random.Generator) -> MaskedRows:
+def inject_rare_symbols(
+    masked: MaskedRows, rate: float, chances: np.ndarray, random: np.random.Generator
+) -> MaskedRows:
     words = masked.rows.words
-    stray = (words != NO_WORD) & ~masked.chosen & (random.random(words.max() + 1) < rate)[words]
+    replaced = (words != NO_WORD) & ~masked.chosen & (random.random(words.max() + 1) < rate)[words]
     inputs = masked.inputs.copy()
-    inputs[stray] = random.choice(len(chances), stray.sum(), p=chances)
-    return replace(masked, inputs=inputs, hidden=masked.hidden | stray)
+    inputs[replaced] = random.choice(len(chances), replaced.sum(), p=chances)
+    return replace(masked, inputs=inputs, hidden=masked.hidden | replaced)

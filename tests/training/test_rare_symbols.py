@@ -2,7 +2,7 @@ import numpy as np
 import torch
 
 import plbert
-from plbert.batches.strays import stray_chances
+from plbert.batches.rare_symbols import injection_chances
 from plbert.config import Config, preset, validated
 from plbert.corpus.mixture import Mixture
 from plbert.maps.symbols import PUNCTUATION, SymbolTable
@@ -11,19 +11,19 @@ from plbert.training.objectives.symbol_code import SymbolCode
 from tests.helpers import build, loader
 
 
-def test_strays_are_the_marks_and_the_rare_sounds():
+def test_injected_symbols_are_the_marks_and_the_rare_sounds():
     table = SymbolTable()
     counts = np.zeros(len(table))
     counts[table.encode("aeʒ")] = 5000, 5000, 3
-    assert {table.symbols[i] for i in np.flatnonzero(stray_chances(table, counts))} == {*PUNCTUATION, "ʒ"}
+    assert {table.symbols[i] for i in np.flatnonzero(injection_chances(table, counts))} == {*PUNCTUATION, "ʒ"}
 
 
-def test_strays_fill_whole_words_that_are_not_predicted(corpus):
+def test_injected_symbols_fill_whole_words_that_are_not_predicted(corpus):
     config = validated(Config, preset("tiny") | {"masking.stray_rate": 0.2}, "")
     masked = loader(config, corpus).sampler.masked(1)[0]
-    words = masked.rows.words
-    assert 0.1 < masked.strays[words >= 0].mean() < 0.25
-    assert (np.isin(words, words[masked.strays]) == masked.strays).all()
+    words, injected = masked.rows.words, masked.hidden & ~masked.chosen
+    assert 0.1 < injected[words >= 0].mean() < 0.25
+    assert (np.isin(words, words[injected]) == injected).all()
     assert (masked.inputs == masked.rows.ids)[masked.visible].all()
 
 
