@@ -1,4 +1,4 @@
-.PHONY: demo test lint setup
+.PHONY: demo test test-all lint setup
 
 BIN := .venv/bin
 
@@ -6,6 +6,9 @@ demo: setup
 	$(BIN)/plbert demo
 
 test: setup
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m 'not slow'
+
+test-all: setup
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: setup

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import socket
@@ -7,6 +8,8 @@ import torch
 from hypothesis import settings
 
 import plbert
+from tests.helpers import ROOT, write
+from tests.hub import use_hub
 from tests.originals import original  # noqa: F401 (a fixture)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -31,6 +34,7 @@ def offline_on_the_cpu(tmp_path_factory):
         for name in ("PLBERT_DUMP_URL", "HF_ENDPOINT"):
             patch.setenv(name, f"http://127.0.0.1:{closed.getsockname()[1]}")
         patch.setenv("HF_HOME", str(tmp_path_factory.mktemp("hub")))
+        use_hub(patch, os.environ["HF_ENDPOINT"], os.environ["HF_HOME"])
         patch.setenv("ACCELERATE_USE_CPU", "1")
         yield
 
@@ -61,3 +65,22 @@ def corpus(project, tmp_path):
 @pytest.fixture
 def run(project, corpus, tmp_path):
     return shutil.copytree(project / "runs/tr", tmp_path / "runs/tr")
+
+
+@pytest.fixture(scope="session")
+def real_kokoro(tmp_path_factory):
+    """The weights of an untrained `KModel` with a small encoder, in the published layout, beside its config."""
+    from plbert.model.text_branch import kmodel_class
+    from plbert.text.spelling import kokoro_table
+
+    file = tmp_path_factory.mktemp("kokoro") / "kokoro-v1_0.pth"
+    encoder = {"hidden_size": 128, "num_attention_heads": 2, "intermediate_size": 64, "num_hidden_layers": 2}
+    config = json.loads((ROOT / "configs/kokoro.json").read_bytes())
+    config |= {"n_token": 178, "plbert": encoder, "vocab": kokoro_table().ids}
+    write(file.with_name("config.json"), json.dumps(config))
+    torch.save({}, file)
+    torch.manual_seed(0)
+    voice = kmodel_class()("hexgrad/Kokoro-82M", config, file)
+    voice.predictor.duration_proj.linear_layer.bias.data.fill_(-4)  # a frame a symbol, so that it speaks quickly
+    torch.save({name: torch.nn.DataParallel(part).state_dict() for name, part in voice.named_children()}, file)
+    return file

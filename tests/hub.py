@@ -6,6 +6,8 @@ import re
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote, urlsplit
 
+from huggingface_hub import constants
+
 from tests.helpers import serving
 
 REVISION = "a" * 40
@@ -55,3 +57,10 @@ def hub(repository, files, card=None):
                 self.wfile.write(body)
 
     return serving(Handler)
+
+
+def use_hub(patch, address, cache):
+    """For this process, which has read its environment already."""
+    patch.setattr(constants, "ENDPOINT", address)
+    patch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
+    patch.setattr(constants, "HF_HUB_CACHE", str(cache))

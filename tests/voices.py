@@ -7,6 +7,7 @@ from praatio import textgrid
 from torch import nn
 from transformers import AlbertConfig, AlbertModel
 
+from plbert.formats.kmodel import tensor_names
 from tests.helpers import SENTENCES, write
 
 WORDS = sorted({word.strip(".,?") for sentence in SENTENCES for word in sentence.split() if word.islower()})
@@ -19,8 +20,20 @@ def save_voice(name, hidden=128, net=True, **others):
     parts = {"bert": AlbertModel(shape), "bert_encoder": nn.Linear(hidden, 8)}
     parts |= {part: nn.Linear(3, 3) for part in ("predictor", "text_encoder", "decoder")}
     saved = {key: nn.DataParallel(part).state_dict() for key, part in parts.items()}
+    if not net:  # a number stands in for each of Kokoro's tensors
+        for part in ("predictor", "text_encoder", "decoder"):
+            own = (name.removeprefix(part) for name in sorted(tensor_names()) if name.startswith(f"{part}."))
+            saved[part] = {f"module{name}": torch.zeros(1) for name in own}
     torch.save({"net": saved, "epoch": 20, **others} if net else saved, write(name, b""))
     return parts
+
+
+def with_newer_names(tensors):
+    """As Kokoro's fine-tuning recipe saves weight norm."""
+    newer = "parametrizations.weight.original"
+    return {
+        name.replace("weight_g", f"{newer}0").replace("weight_v", f"{newer}1"): own for name, own in tensors.items()
+    }
 
 
 def save_grid(path, words, unknown=(), form="long_textgrid"):

@@ -42,14 +42,14 @@ def f1(hits: int, ours: int, theirs: int) -> float:
 
 
 def agreement(ours: Path, theirs: Path, shift: float) -> str:
-    errors, pauses = [], []
+    errors: list[float] = []
+    pauses: list[tuple[bool, ...]] = []
     for grid in sorted(theirs.glob("*.TextGrid")):
         own = read_words(ours / grid.name)
-        reference = [
-            word if word.aligned else word._replace(text="") for word in read_words(grid)
-        ]  # those it didn't know
-        spelled = ([re.sub(r"\W", "", word.text.lower()) for word in side] for side in (own, reference))
-        for first, start, size in SequenceMatcher(None, *spelled, autojunk=False).get_matching_blocks():
+        # The words that the other aligner didn't know must match none of ours.
+        reference = [word if word.aligned else word._replace(text="") for word in read_words(grid)]
+        left, right = ([re.sub(r"\W", "", word.text.lower()) for word in side] for side in (own, reference))
+        for first, start, size in SequenceMatcher(None, left, right, autojunk=False).get_matching_blocks():
             a, b = (
                 np.array([word[1:3] for word in side]).reshape(-1, 2)
                 for side in (own[first:][:size], reference[start:][:size])

@@ -20,7 +20,7 @@ from statistics import median
 import numpy as np
 import torch
 from duration_predictor import DurationModel, Timed, errors_ms, fine_tune
-from kokoro_voice import read_styles, stock_kokoro, write_checkpoint
+from kokoro_voice import stock_kokoro, write_checkpoint
 from transformers import AlbertConfig, AlbertModel
 
 import plbert
@@ -36,6 +36,7 @@ from plbert.evaluation.speech.task import SpeechTask, speech_task
 from plbert.exports.branch import with_text_branch
 from plbert.exports.handoff import hand_off, sample_phonemes
 from plbert.formats.albert import albert_settings
+from plbert.formats.styles import read_styles
 from plbert.formats.voice import Voice
 from plbert.model.inference import hidden_states
 from plbert.model.pretrained import Pretrained
@@ -77,7 +78,7 @@ def predictor(
     task: SpeechTask, branched: Pretrained, mixture: Mixture, voice: Voice, options: argparse.Namespace
 ) -> None:
     assert branched.branch
-    kokoro, styles, own = stock_kokoro(voice.path), read_styles(options.style), voice.encoder()
+    kokoro, styles, own = stock_kokoro(voice.path), read_styles(options.style, "")[1], voice.encoder()
     fit = timed(task.recordings[: task.fitted][:_FITTED], branched, own)
     scored = timed(task.recordings[task.fitted :][:_SCORED], branched, own)
     recording = np.repeat(range(len(scored[0])), [len(each.seconds) for each in scored[0]])

@@ -7,12 +7,15 @@ On a CPU the sizes are `tiny`'s, which checks this tool and says nothing about `
 
 import argparse
 import json
+import os
 import platform
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -20,12 +23,15 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 
 import plbert
 from plbert.config import Config, preset, validated
 from plbert.corpus.store import Corpus
+from plbert.formats.albert import albert_settings
 from plbert.model.devices import default_device, unusable_gpu
 from plbert.runs.metrics import read_metrics
+from plbert.training.distributed.devices import Devices
 
 Findings = dict[str, Any]
 _ON_GPU = default_device().type == "cuda"
@@ -35,6 +41,19 @@ _RESUME_TOLERANCE = 0.05
 def config_with(**settings: object) -> Config:
     values = preset("base" if _ON_GPU else "tiny") | {"hardware.compile": False}
     return validated(Config, values | {key.replace("__", "."): value for key, value in settings.items()}, "The check")
+
+
+def save_teacher(path: Path) -> Path:
+    """An untrained voice encoder, which costs a step what a trained one does."""
+    from transformers import AlbertConfig, AlbertModel
+
+    shape = config_with().model
+    parts = {
+        "bert": AlbertModel(AlbertConfig(**albert_settings(shape, 178))),
+        "bert_encoder": nn.Linear(shape.hidden, 8),
+    }
+    torch.save({name: part.state_dict() for name, part in parts.items()}, path)
+    return path
 
 
 def cuda_tests(data: Path) -> Findings:
@@ -50,7 +69,8 @@ def cuda_tests(data: Path) -> Findings:
 def resume(precision: str, data: Path) -> Findings:
     steps, settings = 60 if _ON_GPU else 4, {"hardware.precision": precision, "hardware.compile": False}
     with tempfile.TemporaryDirectory() as folder:
-        train = partial(plbert.train, data, config="tiny", steps=steps, settings=settings, devices=1)
+        teacher = str(save_teacher(Path(folder, "voice.pth")))
+        train = partial(plbert.train, data, config="tiny", steps=steps, settings=settings, devices=1, teacher=teacher)
         train(f"{folder}/whole")
         train(f"{folder}/stopped", stop_at=steps // 2)
         resumed = train(f"{folder}/stopped")
@@ -76,12 +96,22 @@ def speed(compiled: bool, data: Path) -> Findings:
     }
 
 
-def waiting(data: Path) -> Findings:
-    from bench_loader import waiting_share
-    from trial import fresh_step
+def with_teacher(data: Path) -> Findings:
+    """The shipped recipe's speed, and the share of its time that the device waits for batches."""
+    from trial import fresh_step, synchronize
 
-    step, loader = fresh_step(Corpus(data), config_with(steps=300 if _ON_GPU else 20))
-    return {"share of the time": round(waiting_share(loader, step, step.config.steps), 4)}
+    with tempfile.TemporaryDirectory() as folder:
+        teacher = str(save_teacher(Path(folder, "voice.pth")))
+        step, loader = fresh_step(Corpus(data), config_with(steps=150 if _ON_GPU else 20, voice__model=teacher))
+        working = started = phonemes = 0.0
+        for number, batch in loader.prefetched(range(1, step.config.steps + 1), Devices()):
+            began = time.perf_counter()
+            started = started or began
+            phonemes += step(number, batch).phonemes
+            synchronize()
+            working += (ended := time.perf_counter()) - began
+    seconds = ended - started
+    return {"phonemes/s": round(phonemes / seconds), "share spent waiting for batches": round(1 - working / seconds, 4)}
 
 
 def sweep(data: Path) -> Findings:
@@ -102,8 +132,8 @@ PARTS: dict[str, tuple[Callable[[Path], Findings], int]] = {
     "resume in fp16": (partial(resume, "fp16"), 35),
     "step, eager": (partial(speed, False), 50),
     "step, compiled": (partial(speed, True), 125),
-    "waiting for batches": (waiting, 35),
-    "phoneme and word loss": (sweep, 75),
+    "steps with a teacher": (with_teacher, 45),
+    "phoneme and word loss": (sweep, 70),
 }
 
 
@@ -120,19 +150,24 @@ def invented_corpus(folder: Path) -> Path:
 
 
 def attempt(name: str, data: Path, reply: Path) -> Findings:
-    command, started = (
-        [sys.executable, __file__, f"--part={name}", f"--data={data}", f"--out={reply}"],
-        time.monotonic(),
-    )
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=PARTS[name][1])
-        found = (
-            {"error": done.stderr.strip()[-2000:] or f"status {done.returncode}"}
-            if done.returncode
-            else json.loads(reply.read_bytes())
-        )
-    except subprocess.TimeoutExpired:
-        found = {"error": f"stopped after {PARTS[name][1]} s"}
+    command = [sys.executable, __file__, f"--part={name}", f"--data={data}", f"--out={reply}"]
+    return finished(command, PARTS[name][1], reply)
+
+
+def finished(command: list[str], limit: float, reply: Path) -> Findings:
+    """What the command wrote to `reply`, or its error. At the limit it is killed, with all its children."""
+    started = time.monotonic()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, start_new_session=True) as part:
+        try:
+            error = part.communicate(timeout=limit)[1].decode(errors="replace").strip()[-2000:]
+            found = (
+                {"error": error or f"status {part.returncode}"} if part.returncode else json.loads(reply.read_bytes())
+            )
+        except subprocess.TimeoutExpired:
+            found = {"error": f"stopped after {limit} s"}
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(part.pid, signal.SIGKILL)
     return found | {"seconds": round(time.monotonic() - started)}
 
 

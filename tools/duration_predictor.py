@@ -71,7 +71,7 @@ class DurationModel(nn.Module):
 def fine_tune(model: DurationModel, fit: Sequence[Timed], steps: int, seed: int) -> None:
     torch.manual_seed(seed)
     voice = [*model.bert_encoder.parameters(), *model.predictor.parameters()]
-    encoder = {"params": model.text_projection.parameters(), "lr": _ENCODER_RATE, "betas": (0.9, 0.99)}
+    encoder: dict[str, Any] = {"params": model.text_projection.parameters(), "lr": _ENCODER_RATE, "betas": (0.9, 0.99)}
     optimizer = torch.optim.AdamW([{"params": voice}, encoder], _RATE, (0.0, 0.99), 1e-9, 1e-4, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min(1, (1 - step / steps) / _DECAY_SHARE))
     random, lengths = np.random.default_rng(seed), np.array([len(each.states) for each in fit])

@@ -9,7 +9,6 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 import torch
 from torch import Tensor
@@ -32,10 +31,6 @@ def kokoro_model(config: Path, weights: Path) -> Any:
 
 def stock_kokoro(weights: Path) -> Any:
     return kokoro_model(weights.with_name("config.json"), weights)
-
-
-def read_styles(path: Path) -> Tensor:
-    return torch.from_numpy(np.fromfile(path, np.float32)).view(-1, 1, 256)
 
 
 def write_checkpoint(folder: Path) -> Path:

@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 bin=.venv/bin
+torch=torch==2.13.0 # the version that the tests have run with
 
 has() { command -v "$1" >/dev/null 2>&1; }
 give_up() { printf '%s Run this, then try again:\n  %s\n' "$1" "$2" >&2; exit 1; }
@@ -56,12 +57,12 @@ install_torch() {
   if [ "$build" = none ] || { [ "$build" = cpu ] && nvidia-smi -L 2>/dev/null | grep GPU >/dev/null; }; then
     give_up "The NVIDIA driver is older than 525, which torch needs." "sudo ubuntu-drivers install  # or your system's way"
   elif [ "$build" = pypi ]; then
-    announce $bin/pip install -q torch
+    announce $bin/pip install -q "$torch"
   else
     echo "Installing torch's $build build, which suits this machine."
     # pip finds such a build only where it is set up to; uv knows where PyTorch publishes it.
-    $bin/pip install -q "torch==2.13.0+$build" 2>/dev/null ||
-      { $bin/pip install -q uv && announce $bin/uv pip install -q --python $bin/python --torch-backend "$build" torch; }
+    $bin/pip install -q "$torch+$build" 2>/dev/null ||
+      { $bin/pip install -q uv && announce $bin/uv pip install -q --python $bin/python --torch-backend "$build" "$torch"; }
   fi
 }
 
@@ -71,6 +72,8 @@ has espeak-ng || [ -d .venv/espeak-ng ] || install_espeak
 if ! cmp -s pyproject.toml .venv/installed.toml; then
   $bin/pip show -q torch 2>/dev/null || install_torch
   announce $bin/pip install -q -e '.[dev]'
+  # Only Kokoro's model is used. Its dependencies are large, and would replace phonemizer with a fork.
+  announce $bin/pip install -q --no-deps --ignore-requires-python kokoro loguru
   cp pyproject.toml .venv/installed.toml
   echo "Ready. To use plbert in this shell: source .venv/bin/activate"
 fi

@@ -61,7 +61,7 @@ def evaluate(
     if text_model:
         if not probes:
             raise InputError("Only a probe can show what --text-model adds. Add --probe with your recordings.")
-        branched = {
+        branched: dict[str | None, Pretrained] = {
             f"{name or 'model'} + text model": _with_branch(own, text_model, data) for name, own in sources.items()
         }
         sources = {**branched, **sources}

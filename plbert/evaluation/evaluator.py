@@ -70,7 +70,7 @@ def evaluate_checkpoint(checkpoint: Checkpoint, data: Paths = None) -> Evaluatio
 
     def as_validated(name: str | None, _: Scores) -> ObjectiveLosses | None:
         """The teachers' losses need the teachers, so they are taken from the run's validation of these weights."""
-        return saved and (saved.languages or {}).get(name or "", saved).objectives
+        return (saved.languages or {}).get(name or "", saved).objectives if saved else None
 
     return evaluator(read_model(checkpoint).to(device), dtype, checkpoint.step, history, as_validated)
 

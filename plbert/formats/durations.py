@@ -42,7 +42,7 @@ class DurationPredictor(nn.Module):
         """None for a predictor of another design."""
         try:
             return cls(tensors)
-        except (KeyError, RuntimeError):
+        except (KeyError, ValueError, RuntimeError):
             return None
 
     def forward(self, x: Tensor, style: Tensor) -> Tensor:

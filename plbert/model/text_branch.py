@@ -159,7 +159,8 @@ class TextBranch(nn.Module):
         column = rank % (self["positions"].shape[0] - 2)
         part, starts = (column == 0).long().cumsum(0) - 1, (column == 0).nonzero()[:, 0]
         sizes = torch.cat([starts[1:], everywhere[-1:] + 1]) - starts
-        columns = torch.arange(F.pad(sizes, (1, 0)).max() + 2, device=pieces.device)
+        width: Any = F.pad(sizes, (1, 0)).max() + 2  # a tensor, so that a traced graph takes any length
+        columns = torch.arange(width, device=pieces.device)
         first, last = self.settings["bounds"]
         ids = F.pad(pieces, (1, 1))[(starts[:, None] + columns).clamp(max=pieces.shape[0])]
         ids = torch.where(columns == 0, first, torch.where(columns > sizes[:, None], last, ids))
@@ -202,7 +203,7 @@ class PLBert(AlbertModel):
         self.config = copy.deepcopy(config)  # the voice sizes its layers by this one
         self.config.hidden_size = branch.settings["width"]
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None) -> Tensor:  # type: ignore[override]
+    def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None) -> Tensor:
         mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         states = super().forward(input_ids, attention_mask=mask)[0].repeat(1, 1, self.copies)
         # Adam moves a weight by about its learning rate a step, and the encoder's is tiny. The gain offsets that.

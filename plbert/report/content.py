@@ -26,6 +26,7 @@ from plbert.runs.run import Run
 _MAX_STEPS = 20_000  # of a longer run, a sample is read
 _SENTENCES = 6
 _LENGTH_STEP = 32
+_TITLES = {"voice": "Voice teacher's loss", "teacher": "Text teacher's loss", "symbol": "Symbol code's loss"}
 
 
 def gather(run: Run, checkpoint: Checkpoint, mixture: Mixture, evaluation: Evaluation | None) -> dict[str, object]:
@@ -83,6 +84,13 @@ def _curves(records: list[StepRecord], evaluation: Evaluation | None, last: int)
     def level(name: str, language: str | None = None) -> list[Point]:
         return [(step, getattr(of(evaluation, language).baselines, name)) for step in (0, last)] if evaluation else []
 
+    # The teachers come first, since their losses bear most on a voice.
+    for name in sorted({*(records[0].losses if records else ())} - {"word", "phoneme"}, reverse=True):
+        validated = [
+            (step, own.objectives.held_out.get(name)) for step, own in sorted(validations.items()) if own.objectives
+        ]
+        lines = [Line("training", "faint", training(name)), Line("held out", "main", validated)]
+        yield charts.line_chart(_TITLES.get(name, f"{name.capitalize()} loss"), lines, last, resumes)
     for name in ("word_loss", "phoneme_loss"):
         lines = [
             Line("training", "faint", training(name.removesuffix("_loss"))),
@@ -103,8 +111,6 @@ def _curves(records: list[StepRecord], evaluation: Evaluation | None, last: int)
     for name, title in (("masked_phoneme_accuracy", "Masked phonemes"), ("masked_word_accuracy", "Masked words")):
         lines = [Line("held out", "main", held_out(name)), Line("frequency", "level", level(name))]
         yield charts.line_chart(f"{title} guessed", lines, last, resumes, percent=True)
-    for name in (name for name in (records[0].losses if records else ()) if name not in ("word", "phoneme")):
-        yield charts.line_chart(f"{name.capitalize()} loss", [Line("training", "faint", training(name))], last, resumes)
     speeds = [(record.step, record.phonemes_per_second) for record in records]
     yield charts.line_chart("Phonemes a second", [Line("training", "faint", speeds)], last, resumes)
 

@@ -129,7 +129,8 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
     teacher = request.teacher or (AUTO if has_voice and is_new and not source and not _names_teacher(request) else None)
     if teacher == AUTO and start_from and any(map(start_from.settings.get, _TEACHER_KEYS)):
         teacher = None  # the source's own teachers are the best
-    flags = request.settings | (teacher_settings(teacher, mixture, checkpoint and checkpoint.config) if teacher else {})
+    saved = checkpoint.config if checkpoint else None
+    flags = request.settings | (teacher_settings(teacher, mixture, saved) if teacher else {})
     if request.keep_old and source:
         weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(source.folder))
         flags = {"mix": {"weights": weights}, **flags}

@@ -7,6 +7,7 @@ import lzma
 import textwrap
 import unicodedata
 from itertools import pairwise
+from pathlib import Path
 
 import datasets
 import pyarrow as pa
@@ -18,6 +19,7 @@ import plbert
 from plbert.build.drops import Drops
 from plbert.build.sources import find_sources
 from plbert.build.sources.document import LONGEST_DOCUMENT, ReadOptions
+from plbert.build.sources.records import table_records
 from plbert.errors import InputError
 from plbert.text.characters import canonical
 from plbert.text.garbled import is_garbled
@@ -190,3 +192,22 @@ def test_pages_that_are_not_articles_are_counted():
     drops = Drops()
     assert read(write("a.xml", xml), drops=drops) == ["Yazı."]
     assert drops.counts == {"redirect": 1, "other namespace": 1, "page too large": 1}
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Ev eski.", "# 3 numara geldi.", "## Yol uzun, dar."],
+        ["Ev eski | Haber", "Yol uzun | Haber"],
+        ["Ev eski.\nYol uzun.\nSu soğuk.", "Dağ yüksek.\nGöl derin.\nHava açık."],
+    ],
+)
+def test_valid_csv_is_read_as_csv_whatever_its_cells_hold(texts):
+    with Path("a.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "id"), *zip(texts, "123", strict=False)])
+    assert [record["text"] for _, record in table_records(Path("a.csv"), ReadOptions("tr"))] == texts
+
+
+def test_a_table_of_one_column_is_not_split_at_its_commas():
+    records = table_records(write("a.csv", "text\nBoyu 1,8 metre.\nEv eski.\n"), ReadOptions("tr"))
+    assert [record["text"] for _, record in records] == ["Boyu 1,8 metre.", "Ev eski."]

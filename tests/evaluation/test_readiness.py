@@ -1,4 +1,3 @@
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -18,12 +17,12 @@ from tests.helpers import build, cli, many_sentences
 TAUGHT = {"voice.model": "kokoro"}
 
 
-def speech(bare, untrained=(-3, -2), step=1000):
+def speech(bare, untrained=(-3, -2), step=1000, recordings=300):
     """The intervals of its length error minus each baseline's."""
     own = SpeechScores(length_error_ms=Estimate(value=47, interval=(46, 48)))
     gaps = {"bare symbols": bare, "untrained": untrained}
     differences = {name: SpeechScores(length_error_ms=Estimate(value=0, interval=gap)) for name, gap in gaps.items()}
-    counts = dict.fromkeys(["fit_recordings", "scored_recordings", "skipped_recordings", "matched_words"], 1)
+    counts = dict.fromkeys(["fit_recordings", "scored_recordings", "skipped_recordings", "matched_words"], recordings)
     found = SpeechResult(scores=own, baselines=dict.fromkeys(gaps, own), differences=differences, step=step, **counts)
     return SavedProbes(speech={"clips": found})
 
@@ -32,32 +31,33 @@ def speech(bare, untrained=(-3, -2), step=1000):
     ("settings", "step", "commas", "probes", "answer", "next_step"),
     [
         (TAUGHT, 1000, 1, speech((-2, -1)), "ready", "plbert export"),
-        (TAUGHT, 1000, 1, speech((-2, 0.1)), "harmless", "--steps 2000"),
-        (TAUGHT, 1000, 1, speech((-2, -1), untrained=(-1, 1)), "harmless", "--steps 2000"),
+        (TAUGHT, 1000, 1, speech((-2, -1), recordings=3), "probably ready", "plbert export"),
+        (TAUGHT, 1000, 1, speech((-2, -0.1)), "harmless", "plbert export"),
+        (TAUGHT, 1000, 1, speech((-2, -1), untrained=(-1, 1)), "harmless", "plbert export"),
         (TAUGHT, 1000, 1, speech((1, 2)), "not ready", "--steps 2000"),
-        (TAUGHT, 1000, 1, speech((-2, -1), step=500), "probably ready", "--probe"),
+        (TAUGHT, 1000, 1, speech((-2, -1), step=500), "probably ready", "--text-model auto"),
         (TAUGHT, 1000, 0.98, speech((-2, -1)), "not ready", "--steps 2000"),
         (TAUGHT, 600, 1, SavedProbes(), "not ready", "finish"),
-        (TAUGHT | {"steps": 40}, 40, 1, SavedProbes(), "not ready", "--steps 977"),
+        (TAUGHT | {"steps": 40}, 40, 1, SavedProbes(), "not ready", "--steps 889"),
         (TAUGHT | {"voice.dimensions": None, "steps": 200}, 200, 0.98, SavedProbes(), "probably ready", "export"),
-        ({"teacher.model": "bert"}, 1000, 1, SavedProbes(), "harmless", "--steps 3418"),
-        ({"teacher.model": "bert", "steps": 3418}, 3418, 1, SavedProbes(), "probably ready", "--probe"),
+        ({"teacher.model": "bert"}, 1000, 1, SavedProbes(), "harmless", "--teacher auto"),
         ({}, 1000, 1, SavedProbes(), "harmless", "--teacher auto"),
         ({"losses.symbol": 0}, 1000, 1, SavedProbes(), "not ready", "--teacher auto"),
     ],
 )
-def test_the_answer_and_the_next_step(settings, step, commas, probes, answer, next_step):
+def test_the_answer_and_the_next_step(run, settings, step, commas, probes, answer, next_step, monkeypatch):
+    monkeypatch.setattr("plbert.evaluation.readiness.ENOUGH_TEXT", 1000)
+    real = Run(run.rename("my run")).newest()
     config = validated(Config, preset("small") | {"steps": 1000} | settings, "")
     evaluation = SimpleNamespace(verdict="learning", read_back={",": ReadBack(share=commas, count=300)})
-    found = assess(
-        SimpleNamespace(config=config, step=step, path=Path("my run/checkpoints/step_1")), evaluation, probes
-    )
+    checkpoint = SimpleNamespace(config=config, step=step, path=real.path, state=real.state, maps=real.maps)
+    found = assess(checkpoint, evaluation, probes)
     assert found.answer == answer and next_step in found.next_step
-    assert "plbert " not in found.next_step or " --run 'my run'" in found.next_step
+    assert "plbert " not in found.next_step or " --run 'my run" in found.next_step
 
 
 def test_a_short_run_is_not_ready_in_every_place_that_says_so(run):
-    assert "For a voice: not ready" in cli("train").stdout
+    assert all(part in cli("train").stdout for part in ("For a voice: not ready", "Next: Add text"))
     assert plbert.evaluate()["readiness"]["answer"] == "not ready"
     assert "For a voice: not ready" in (run / "report.html").read_text(encoding="utf-8")
     assert "not ready for a voice" in cli("export", "--out", "out").stderr

@@ -1,5 +1,4 @@
-import importlib.util
-import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,7 @@ from plbert.formats.voice import Voice
 from plbert.model.encoder import Encoder
 from plbert.model.widening import widen, wider_shape
 from tests.helpers import ROOT, SENTENCES, cli, write
-from tests.voices import save_voice
+from tests.voices import save_voice, with_newer_names
 
 CONFIG = {
     "batch_size": 2,
@@ -82,18 +81,16 @@ def kokoro_run():
 
 
 @pytest.mark.parametrize("net", [False, True])
-def test_the_real_kmodel_receives_every_tensor(kokoro_run, net, monkeypatch):
-    if not importlib.util.find_spec("kokoro"):
-        pytest.skip("needs: pip install --no-deps kokoro loguru")
+def test_the_real_kmodel_receives_every_tensor(kokoro_run, real_kokoro, net, monkeypatch):
+    """With `net`, the voice is as the fine-tuning recipe saves it."""
     monkeypatch.syspath_prepend(ROOT / "tools")
     from kokoro_voice import kokoro_model
 
-    encoder = {"hidden_size": 128, "num_attention_heads": 2, "intermediate_size": 64, "num_hidden_layers": 2}
-    config = json.loads((ROOT / "configs/kokoro.json").read_bytes()) | {"n_token": 178, "plbert": encoder, "vocab": {}}
-    torch.save({}, "empty.pth")
-    voice = kokoro_model(write("made.json", json.dumps(config)), Path("empty.pth"))
-    parts = {name: torch.nn.DataParallel(part).state_dict() for name, part in voice.named_children()}
-    torch.save({"net": parts} if net else parts, "voice.pth")
+    parts = torch.load(real_kokoro)
+    torch.save({"net": {name: with_newer_names(part) for name, part in parts.items()}} if net else parts, "voice.pth")
+    shutil.copy(real_kokoro.with_name("config.json"), ".")
+    assert plbert.verify("voice.pth")["ok"] != net
+    monkeypatch.setattr("plbert.formats.durations.DurationPredictor.of", lambda _: None)  # tuning takes seconds
 
     result = plbert.export(to="kokoro", out="out", tts_checkpoint="voice.pth")
     model, ours = kokoro_model(Path("out/config.json"), Path("out/kokoro.pth")), plbert.load("out")
@@ -107,7 +104,31 @@ def test_the_real_kmodel_receives_every_tensor(kokoro_run, net, monkeypatch):
     torch.testing.assert_close(
         states, plbert.load("runs/tr").encode(SENTENCES[0]).hidden_states.repeat(1, 2), atol=1e-3, rtol=0
     )
-    assert bool(result["tts_checkpoint"]) == net and plbert.verify("out")["ok"]
+    assert "embeddings.word_embeddings.weight" in torch.load(result["tts_checkpoint"])["net"]["bert"]
+    assert "second_stage_load_pretrained: false" in "".join(result["instructions"]) and plbert.verify("out")["ok"]
+
+
+def test_a_voice_that_holds_nan_or_lacks_a_tensor_is_refused(kokoro_run):
+    save_voice("voice.pth", net=False)
+    parts = torch.load("voice.pth")
+    name, tensor = parts["decoder"].popitem()
+    for decoder, message in (({}, "would stay random"), ({name: tensor * torch.nan}, "NaN")):
+        torch.save(parts | {"decoder": parts["decoder"] | decoder}, "voice.pth")
+        with pytest.raises(InputError, match=message):
+            plbert.export(to="kokoro", out="out", tts_checkpoint="voice.pth")
+
+
+def test_another_target_and_a_file_that_the_user_replaced_are_never_overwritten(kokoro_run):
+    save_voice("voice.pth", net=False)
+    plbert.export(to="kokoro", out="out", tts_checkpoint="voice.pth")
+    write("out/kokoro.pth", "mine")
+    for options, message in (
+        ({}, "an export for kokoro"),
+        ({"to": "kokoro", "tts_checkpoint": "voice.pth"}, "overwrite"),
+    ):
+        with pytest.raises(InputError, match=message):
+            plbert.export(out="out", **options)
+    assert Path("out/kokoro.pth").read_bytes() == b"mine"
 
 
 def test_a_voice_of_the_other_kind_is_refused(run):

@@ -34,7 +34,13 @@ def test_the_page_in_a_browser():
         assert page.locator("img, script").count() == 0
         text = page.inner_text("body")
         assert [part for part in (HOSTILE[:60], "<b>&.txt", "parts of speech", "hidden: 64") if part not in text] == []
-        assert page.inner_text(".verdict h2").lower() == verdict
+        assert page.inner_text(".verdict b") == verdict
+        assert [title.split(":")[0] for title in page.locator("h2").all_inner_texts()[:4]] == [
+            "For a voice",
+            "Real speech",
+            "Training",
+            "Word prediction",
+        ]
         assert page.locator("svg").count() == page.locator("svg .resume").count() == 7
         colours = page.locator(".word.right, .word.wrong").evaluate_all("w => w.map(e => getComputedStyle(e).color)")
         assert len(colours) > 20 and len(set(colours)) == 2
@@ -47,7 +53,7 @@ def test_the_page_in_a_browser():
 def test_a_run_without_a_validation_has_a_page_too(corpus):
     plbert.train(config="tiny", stop_at=1)
     assert "No verdict yet" in Path("runs/tr/report.html").read_text("utf-8")
-    assert "Plateau" in plbert.write_report().read_text("utf-8")
+    assert "<b>plateau</b>" in plbert.write_report().read_text("utf-8")
 
 
 def test_a_failing_report_never_stops_training(corpus, monkeypatch, capsys):

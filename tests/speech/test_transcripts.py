@@ -49,3 +49,13 @@ def test_a_hash_in_a_name_is_no_comment():
 def test_what_is_ambiguous_is_refused_with_the_way_out(content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_one_odd_row_doesnt_change_how_the_others_are_read():
+    assert [row[1] for row in read("a.wav|Geldi.|0\nb.wav|2|2\nc.wav|Peki.|0\n")] == ["Geldi.", "2", "Peki."]
+
+
+@pytest.mark.parametrize("content", ["Geldi.|a.wav\nPeki.|b.wav\n", "file,text,length,reader\na.wav,Geldi.,2.5,su\n"])
+def test_columns_in_an_unusual_order_are_never_guessed(content):
+    with pytest.raises(InputError, match="--columns"):
+        read(content)

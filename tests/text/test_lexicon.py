@@ -52,3 +52,15 @@ def test_arpabet_text_comes_with_bars_or_braces(form):
     for corpus in "ab":
         assert sorted(row.phonemes for row in rows(corpus)) == ["AH0 B·IY1 .", "AH0 B·IY1·T .", "AH0 T·IY1 ."]
         assert {len(row.words) for row in rows(corpus)} == {2}
+
+
+def test_an_entry_applies_as_it_is_written():
+    reader = Pipeline(TextSpec.create("en", lexicon=write("a.txt", "IT\taɪtˈiː\nB2B\tbiːtəbˈiː\n")))
+    assert reader.line("The IT desk sells it.").phonemes.count("aɪtˈiː") == 1
+    assert "biːtəbˈiː" in reader.line("We sell B2B.").phonemes
+
+
+@pytest.mark.parametrize("content", ["San Jose sæn hoʊzeɪ\nsu su\n", "su\tsu\tNOUN\n", "su\tsu, sʊ\n"])
+def test_an_entry_that_could_be_read_in_two_ways_is_refused_by_line(content):
+    with pytest.raises(InputError, match="line 1: "):
+        entries("a.txt", content, "en")

@@ -10,6 +10,8 @@ from plbert.corpus.store import Corpus
 from plbert.errors import InputError
 from plbert.maps import SymbolTable
 from plbert.maps.symbols import STOCK_SYMBOLS
+from plbert.text.pipeline import Pipeline
+from plbert.text.spec import TextSpec
 from plbert.text.spelling import NO_PLACE, kokoro_table, spelling_for
 from tests.helpers import SENTENCES, build, cli, rows, shared, write
 
@@ -80,3 +82,17 @@ def test_a_word_that_cant_be_read_is_a_warning(capsys):
 def test_show_is_a_function_too(corpus):
     assert plbert.show(limit=2) == json.loads(cli("show", "--limit", 2, "--json").stdout)
     assert len(plbert.show(limit=2)["rows"]) == 2 and {"show", "phonemize", "train"} <= set(dir(plbert))
+
+
+@pytest.mark.parametrize(
+    ("language", "word", "expected"),
+    [("de", "nichts", "nˈɪçts"), ("de", "zwei", "ʦvˈI"), ("fr", "adjectif", "adʒɛktˈif"), ("tr", "çok", "ʧˈɔk")],
+)
+def test_only_what_espeak_ties_is_joined_as_misaki_joins_it(language, word, expected):
+    assert Pipeline(TextSpec.create(language).spelled_for(kokoro_table())).line(word).phonemes == expected
+
+
+def test_a_reference_is_compared_in_the_corpus_own_spelling():
+    build(symbols="kokoro")
+    found = plbert.audit("built", reference=write("reference.tsv", "çok\ttʃ ɔ k\n"))
+    assert not [each for each in found["suspects"] if "çok" in str(each)]

@@ -11,7 +11,7 @@ def test_cuda_learns_and_resumes(precision):
     build([text.lower() for text in many_sentences(600)], out="data/letters", g2p="none")
 
     def train(*flags):
-        settings = ["--config", "tiny", "--steps", "300", "--set", f"hardware.precision={precision}"]
+        settings = ["--config", "tiny", "--steps", "300", "--devices", "1", "--set", f"hardware.precision={precision}"]
         return cli_json("train", *settings, *flags, env={"ACCELERATE_USE_CPU": "0"})
 
     whole = train("--run", "whole")

@@ -104,6 +104,7 @@ def test_only_long_runs_are_compiled():
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="needs a C++ compiler")
+@pytest.mark.slow
 def test_the_compiled_layer_gives_the_plain_gradients_and_resumes_exactly(corpus):
     config, mixture = validated(Config, preset("tiny"), ""), Mixture([corpus])
     plain, compiled = PretrainingModel(config, mixture), PretrainingModel(config, mixture)

@@ -12,7 +12,7 @@ import pytest
 import torch
 
 import plbert
-from plbert.errors import MismatchError
+from plbert.errors import InputError
 from plbert.model.weights import read_model
 from plbert.runs.run import Run
 from plbert.training.distributed.launch import launch
@@ -74,9 +74,9 @@ def test_under_accelerate_launch(single):
     assert_agrees_with_single()
 
 
-def test_a_refusal_comes_through_from_the_processes(run):
-    with pytest.raises(MismatchError, match="seed is 5"):
-        plbert.train(seed=5, devices=2)
+def test_a_refusal_comes_through_from_the_processes():
+    with pytest.raises(InputError, match="nowhere"):
+        launch(partial(plbert.verify, "nowhere"), 2)
 
 
 def test_a_bad_gradient_in_one_process_skips_the_step_in_both(corpus):
@@ -125,6 +125,7 @@ def hosts():
         yield names
 
 
+@pytest.mark.slow
 def test_two_hosts_without_a_shared_folder(single, hosts):
     plbert.train(stop_at=4, **OPTIONS)
     shutil.copytree("data", "second/data")
@@ -170,6 +171,7 @@ plbert.train(config="tiny", steps=8, settings={"checkpoint.keep": 99})
     assert Run("runs/tr").steps() == [8]
 
 
+@pytest.mark.slow
 def test_a_long_check_of_the_corpus_and_a_saved_accelerate_config_do_no_harm(corpus):
     script = """
 import datetime, time, plbert

@@ -15,6 +15,7 @@ import plbert
 from plbert.errors import InputError, MismatchError, PlbertError
 from plbert.runs.metrics import MetricsFile
 from plbert.runs.run import Run
+from plbert.runs.state import Counters
 from plbert.training import trainer
 from plbert.training.validator import Validator
 from tests.helpers import PLBERT, ROOT, contents, edit_json, logged, wait_for, write
@@ -50,10 +51,13 @@ def test_it_runs_across_epochs_and_windows_until_its_last_step(corpus):
     )
 
 
-def test_fp16_resumes_exactly_with_its_loss_scale(corpus):
+def test_fp16_resumes_exactly_with_its_loss_scale(corpus, monkeypatch):
+    monkeypatch.setattr("plbert.training.step._SCALE_GROWTH_STEPS", 2)
     options = {"config": "tiny", "steps": 6, "settings": {"hardware.precision": "fp16", "validation.phonemes": 512}}
     plbert.train(stop_at=3, **options)
+    assert Run("runs/tr").newest().state.counters.loss_scale != Counters().loss_scale
     assert plbert.train()["weights_sha256"] == plbert.train(run="whole", **options)["weights_sha256"]
+    assert Run("runs/tr").newest().state.counters == Run("whole").newest().state.counters
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -68,6 +72,7 @@ def test_a_signal_saves_and_leaves_and_a_second_train_is_refused(corpus, number)
 
 
 @pytest.mark.parametrize("processes", ["1", "2"])
+@pytest.mark.slow
 def test_chaos(corpus, processes):
     subprocess.run(
         [sys.executable, ROOT / "tools/chaos.py", "--kills", "3", "--processes", processes, "--data", corpus],

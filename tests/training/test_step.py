@@ -11,7 +11,7 @@ from torch._subclasses import FakeTensorMode
 
 import plbert
 from plbert.batches.batch import Batch
-from plbert.config import Config, Optimizing, Shape
+from plbert.config import Config, Optimizing, Shape, flat, preset, validated
 from plbert.corpus.mixture import Mixture
 from plbert.errors import PlbertError
 from plbert.evaluation.evaluator import Evaluator
@@ -21,8 +21,11 @@ from plbert.training.callbacks.pace import Speed
 from plbert.training.distributed.devices import Devices
 from plbert.training.loader import Loader
 from plbert.training.model import PretrainingModel
+from plbert.training.objectives import OBJECTIVES, objectives_of
 from plbert.training.step import TrainStep
 from tests.helpers import loader, logged
+from tests.training.test_targets import save_bert
+from tests.voices import save_voice
 
 CONFIG = Config(model=Shape(hidden=64, heads=2, ffn=128, layers=2))
 
@@ -65,14 +68,21 @@ def test_micro_batches_dont_change_the_step(parts):
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16, torch.float32])
-def test_a_whole_step_makes_no_tensor_on_a_fixed_device_and_never_waits(parts, corpus, dtype):
+def test_a_whole_step_makes_no_tensor_on_a_fixed_device_and_never_waits(corpus, dtype):
     """Fake tensors raise when devices are mixed, and have no values to wait for."""
-    model, batch = parts
-    with FakeTensorMode() as mode:
+    save_bert(corpus)
+    save_voice("voice.pth", 64)
+    plbert.teach("bert", corpus, dimensions=8)
+    teachers = {"teacher": {"model": "bert", "dimensions": 8}, "voice": {"model": "voice.pth", "dimensions": 8}}
+    config = validated(Config, preset("tiny") | flat(teachers), "")
+    objectives = objectives_of(config, Mixture([corpus]))
+    batch, counts = Loader(Mixture([corpus]), config, objectives).batch(1), {each.name: 10 for each in objectives}
+    assert len(objectives) == len(OBJECTIVES)
+    with FakeTensorMode(allow_non_fake_inputs=True) as mode:  # the teachers' tensors are real
         with torch.device("meta"):
-            model = PretrainingModel(CONFIG, Mixture([corpus]), model.objectives)
-        step = TrainStep(model, CONFIG, one_device("meta"), dtype, 1024)
-        assert step.update(batch.map(mode.from_tensor), {"phoneme": 10, "word": 20}, 1.0).device.type == "meta"
+            model = PretrainingModel(config, Mixture([corpus]), objectives)
+        step = TrainStep(model, config, one_device("meta"), dtype, 1024)
+        assert step.update(batch.map(mode.from_tensor), counts, 1.0).device.type == "meta"
         with pytest.raises(RuntimeError, match="device"):
             model(batch.map(mode.from_tensor), dtype)
 

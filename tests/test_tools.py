@@ -1,0 +1,87 @@
+"""Each benchmark runs to its end on a small input. No figure that depends on the machine is checked."""
+
+import importlib
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from plbert.api.demo import SAMPLE
+from tests.helpers import ROOT, SENTENCES, shared, wait_for, write
+from tests.speech.test_align import recorded  # noqa: F401 (a fixture)
+from tests.training.test_targets import save_bert
+from tests.voices import save_grid, save_recordings
+
+
+@pytest.fixture
+def tool(monkeypatch, capsys):
+    monkeypatch.syspath_prepend(ROOT / "tools")
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        importlib.import_module(name).main()
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture
+def kokoro(real_kokoro):
+    shutil.copytree(real_kokoro.parent, "bench/kokoro")
+    np.zeros(510 * 256, np.float32).tofile("style.bin")
+
+
+@pytest.mark.slow
+def test_the_hand_off_and_the_text_branch(tool, kokoro):
+    flags = ["--style", "style.bin"]
+    options = ["--lang", "tr", "--source", SAMPLE, "--config", "tiny", "--whisper", "", "--text", "Su."]
+    assert "durations r" in tool("bench_handoff", *flags, *options, "--sentences", 2)
+    save_bert("bench/data/tr")
+    save_recordings("grids", 12)
+    options = ["--run", "bench/runs/tr", "--alignments", "grids", "--text-model", "bert", "--steps", 1, "--seeds", 1]
+    printed = tool("bench_text_branch", *flags, *options)
+    assert all(part in printed for part in ("with the branch minus it", "Kokoro's, seed 0", "times as fast"))
+
+
+@pytest.mark.slow
+def test_the_aligner(tool, recorded, monkeypatch):  # noqa: F811
+    shutil.copytree(recorded[0], "clips")
+    for name, words in recorded[1].items():
+        save_grid(f"clips/mfa/{name}.TextGrid", [(start, end, word) for word, start, end in words])
+    assert "3 of 3" in tool("bench_align", "--ljspeech", "clips", "--workers", 1)
+
+
+@pytest.mark.slow
+def test_the_evidence(tool):
+    save_recordings("grids", 16)
+    options = ["--sizes", 3, "--fits", 6, "--trials", 2]
+    assert "ready by chance" in tool("bench_evidence", "--alignments", "grids", "--lang", "tr", *options)
+
+
+@pytest.mark.slow
+def test_the_step_and_the_build(tool, corpus):
+    options = ["--config", "tiny", "--phonemes", 512, "--rounds", 1]
+    assert "plbert is faster by" in tool("bench_train", "--data", corpus, *options)
+    assert "words" in tool("bench_corpus", write("a.txt", "\n".join(SENTENCES)), "--words", 2000)
+
+
+def test_the_reading_of_text(tool):
+    assert "| it |" in tool("bench_text", shared("normalisation").parent, "--lang", "it")
+
+
+def test_the_device_check_uses_a_teacher_and_never_calls_eager_speed_compiled(tool, corpus, monkeypatch):
+    tool("check_device", "--data", corpus, "--part", "steps with a teacher")
+    assert "phonemes/s" in Path("device.json").read_text("utf-8")
+    monkeypatch.setattr("torch.compile", lambda *_, **__: 1 / 0)
+    with pytest.raises(RuntimeError, match=r"torch\.compile failed"):
+        tool("check_device", "--data", corpus, "--part", "step, compiled")
+
+
+def test_a_part_of_the_device_check_that_hangs_leaves_no_process(tool):
+    found = importlib.import_module("check_device").finished(["sh", "-c", "sleep 99 & echo $! > pid; wait"], 1, Path())
+    assert found["error"] == "stopped after 1 s"
+    pid = int(Path("pid").read_bytes())
+    wait_for(lambda: not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE, 5)
