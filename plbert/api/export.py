@@ -155,7 +155,7 @@ def _corpora(source: Pretrained, data: Paths, needed: bool) -> Mixture | None:
 
 
 def _evaluation(source: Pretrained, data: Paths) -> Evaluation | None:
-    """Of these very weights if the corpus is at hand, else the latest that the run measured."""
+    """The metrics of these weights if the corpus is available, or else the run's latest validation."""
     if not isinstance(checkpoint := source.origin, Checkpoint):
         return None
     latest = checkpoint.state.eval

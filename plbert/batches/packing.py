@@ -44,7 +44,7 @@ class _Stock:
 
 
 def pack(utterances: np.ndarray, sizes: np.ndarray) -> dict[int, list[Row]]:
-    """Rows by width. Attention costs more in a wide row, so each is the narrowest that can be filled well."""
+    """Packs utterances into rows, grouped by width. Attention costs more in wide rows, so narrow ones are preferred."""
     stock = _Stock(utterances.tolist(), sizes.tolist())
     rows: dict[int, list[Row]] = {}
     while stock.sizes:

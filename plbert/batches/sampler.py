@@ -82,7 +82,7 @@ class Sampler:
         return {name: {block for block, *_ in self._stretches(name, 0, end)} for name, end in ends.items()}
 
     def _passages(self, name: str, start: int, end: int) -> Iterator[Passage]:
-        """The sentences that begin between two places on a corpus's line."""
+        """The sentences that begin between two offsets in a corpus's shuffled stream of phonemes."""
         for index, within, group_size in self._stretches(name, start, end):
             block = self._mixture.corpora[name].train.block(index)
             first, last = np.searchsorted(block.offsets[:-1], within * block.offsets[-1] // group_size)
@@ -90,7 +90,7 @@ class Sampler:
                 yield Passage(block, first, last, {key: of(name, index) for key, of in self._annotators.items()})
 
     def _stretches(self, name: str, start: int, end: int) -> Iterator[tuple[int, np.ndarray, int]]:
-        """Each block between two places on a corpus's line, those places within its group, and the group's size."""
+        """Each block between two offsets in the stream, with those offsets within its group, and the group's size."""
         split = self._mixture.corpora[name].train
         total = int(split.block_sizes.sum())
         for epoch in range(start // total, (end - 1) // total + 1):

@@ -19,7 +19,7 @@ class TeacherRows(NamedTuple):
 
 
 def translate(rows: Rows, ours: SymbolTable, theirs: SymbolTable, spelling: Spelling) -> TeacherRows:
-    """A symbol that the teacher lacks, or that no longer fits into its row, has no place."""
+    """A symbol that the teacher lacks, or that no longer fits into its row, gets the position -1."""
     real, (height, width) = rows.utterances > 0, rows.ids.shape
     # All utterances are respelled as one text, and these arrays have an entry for each of its symbols.
     symbols = np.array([BOUNDARY, *ours.symbols[1:]], object)[rows.ids[real][1:-1]]

@@ -11,7 +11,7 @@ from plbert.maps.tokens import SEPARATOR
 
 
 def unpunctuate(rows: Rows, share: float, space: int, random: np.random.Generator) -> Rows:
-    """Whatever stood between two words becomes one space. The rows close up, and get more padding."""
+    """Replaces the punctuation between words by one space. The rows get shorter, and are padded again."""
     chosen = (random.random(rows.utterances.max() + 1) < share)[rows.utterances]
     in_word, columns = rows.words != NO_WORD, np.arange(rows.ids.shape[1])
     gap = chosen & ~in_word & (rows.ids != 0)

@@ -90,7 +90,7 @@ class _Version:
 
     @contextmanager
     def pinned(self) -> Iterator[None]:
-        """What was read in this block, or failed to be, came from the corpus that was opened."""
+        """A context that raises if the corpus was replaced while its files were being read."""
         try:
             yield
         finally:

@@ -22,7 +22,7 @@ def runs_using(corpus: Corpus) -> list[str]:
 
 
 def record_use(corpus: Corpus, run: Path) -> None:
-    """A corpus that we can't write to can't be replaced by us either, so a failure is no loss."""
+    """Notes that the run depends on the corpus. A read-only corpus can't be replaced, so it needs no note."""
     runs = runs_using(corpus)
     if str(run.resolve()) not in runs:
         with suppress(OSError):

@@ -29,7 +29,7 @@ _MODEL_FILE = re.compile(
 
 
 def missing_vectors(stores: Sequence[VectorStore]) -> list[VectorStore]:
-    """Those that lack blocks. One that was made from other files than the teacher's is an error."""
+    """The stores that lack blocks. Raises if one was made by a teacher with other weights."""
     if not stores:
         return []
     settings = stores[0].settings
@@ -59,7 +59,7 @@ def make_vectors(stores: Sequence[VectorStore], corpora: Sequence[Corpus]) -> No
 
 
 def _files_fingerprint(settings: Distillation, every_file: bool = False) -> str | None:
-    """Of a teacher in a local folder. One on the Hub is not asked for again."""
+    """The fingerprint of a teacher in a local folder. A teacher on the Hub is not downloaded again to check it."""
     files = [path for path in visible_entries(Path(str(settings.model))) if path.is_file()]
     files = [path for path in files if every_file or _MODEL_FILE.fullmatch(path.name)]
     return fingerprint([checksum(path) for path in files]) if files else None
@@ -127,7 +127,7 @@ def _write_vectors(states: Tensor, basis: Tensor, path: Path) -> None:
 
 
 def _record(store: VectorStore, teacher: str, seconds: float, variance: float) -> None:
-    """Adds the new blocks to those on record, whose checksums stand: another run may have made more meanwhile."""
+    """Adds the new blocks to the record. It is read again first, since another run may have added blocks too."""
     earlier = VectorRecord.read(store.record_file) if store.exists else None
     checksums: list[int | None] = list(earlier.checksums) if earlier else [None] * len(store.corpus.train.block_sizes)
     size = earlier.bytes if earlier else 0

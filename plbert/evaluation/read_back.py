@@ -14,7 +14,7 @@ _SHRINKAGE = 1e-3
 
 
 class SymbolReader:
-    """Linear discriminant analysis, which needs only sums. It `learn`s from one text and `read`s another."""
+    """Linear discriminant analysis, which needs only sums. It is fitted on one text and scored on another."""
 
     def __init__(self, table: SymbolTable, hidden: int, device: torch.device) -> None:
         self._table = table
@@ -50,7 +50,7 @@ class SymbolReader:
 
 
 def read_back(table: SymbolTable, right: np.ndarray, seen: np.ndarray) -> dict[str, ReadBack]:
-    """For the sounds together, for stress, and for each common mark."""
+    """The linear probe's accuracy for the sounds together, for stress, and for each common punctuation mark."""
     groups: dict[str, list[int]] = {"sounds": [], "stress": []}
     for index, symbol in enumerate(table.symbols):
         if index and symbol != " ":

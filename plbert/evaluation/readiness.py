@@ -142,6 +142,6 @@ def _not_ready(evidence: str, next_step: str) -> Readiness:
 
 
 def assess_saved(checkpoint: Checkpoint) -> Readiness:
-    """By what the checkpoint and its run have on record."""
+    """The readiness by the checkpoint's saved validation and its run's saved probes. Nothing is measured."""
     run = Run.around(checkpoint)
     return assess(checkpoint, checkpoint.state.eval, run.probes if run else SavedProbes())

@@ -82,7 +82,7 @@ def model_guesses(
 
 
 def frequency_guesses(targets: Targets, maps: Maps, symbols: np.ndarray, classes: np.ndarray) -> Guesses:
-    """The best that can be done without looking: a masked place is never a space, and a scored word never unknown."""
+    """The frequency baseline. It knows that a masked position is never a space, and a scored word never unknown."""
     sounds = np.where([symbol in f"{PUNCTUATION} " for symbol in maps.symbols.symbols], 0, symbols)
     likeliest = np.argsort(-classes[UNKNOWN + 1 :], kind="stable")[:TOP] + UNKNOWN + 1
     return Guesses(

@@ -59,7 +59,7 @@ def _broken_data(scores: Scores) -> _Verdict | None:
 
 
 def _overfitting(scores: Scores, earlier: History) -> _Verdict | None:
-    """A new layer raises the loss on training text too, so it can't be mistaken for this."""
+    """The held-out loss rose while the training loss fell. Adding a layer raises both, so it doesn't count."""
     best, now = earlier.best, scores.judged_training_loss
     if (
         not best
@@ -90,7 +90,7 @@ def _diverged(scores: Scores, earlier: History) -> _Verdict | None:
 
 
 def _on_plateau(scores: Scores, earlier: History) -> _Verdict | None:
-    """It doesn't read words, and its loss isn't falling. A run starts at the loss of guessing by frequency."""
+    """Word accuracy is near the frequency baseline, and the loss has stopped falling."""
     if (scores.word_accuracy or 0) - (scores.baselines.word_accuracy or 0) >= _PLATEAU_GAIN:
         return None
     then = earlier.a_while_before(scores.step)

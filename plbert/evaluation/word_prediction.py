@@ -45,15 +45,12 @@ def word_probabilities(model: PLBert, maps: Maps, spoken: Utterance, hide: Colle
     ids = torch.tensor([0, *table.encode(spoken.phonemes), 0])
     if len(ids) - 2 > MAX_SYMBOLS:
         raise InputError(f"That is {len(ids) - 2} symbols, and the model takes {MAX_SYMBOLS}. Split the text.")
-    places = torch.tensor([place for place, _ in table.locate(spoken.phonemes)])
-    starts, ends = (torch.searchsorted(places, torch.tensor(edges)) + 1 for edges in (spoken.starts, spoken.ends))
+    spans = table.ids_and_spans(spoken.phonemes, spoken.starts, spoken.ends)[1]
     for word in hide:
-        ids[starts[word] : ends[word]] = table.ids[table.mask]
+        ids[slice(*spans[word])] = table.ids[table.mask]
     with torch.no_grad():
         hidden = model.encoder(ids[None], torch.ones_like(ids)[None])[0]
-        scores = model.word_head(
-            torch.stack([hidden[start:end].mean(0) for start, end in zip(starts, ends, strict=True)])
-        )
+        scores = model.word_head(torch.stack([hidden[start:end].mean(0) for start, end in spans]))
     scores[:, : UNKNOWN + 1] = -torch.inf
     return scores.softmax(-1)
 

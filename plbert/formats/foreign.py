@@ -25,7 +25,7 @@ from plbert.runs.state import WEIGHTS
 
 
 def holds_phoneme_encoder(path: Path) -> bool:
-    """As against a text model, which is a folder for `transformers` that plbert didn't write."""
+    """Whether the path holds an encoder of phonemes, as opposed to a Hugging Face text model."""
     is_text_model = _is_for_transformers(path) or any(path.glob("*.index.json"))
     return not is_text_model or not isinstance(locate(path), Foreign)
 

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +24,7 @@ JOINER = "·"
 _STOCK_MASK = "M"
 _SPARE_MASK = "<mask>"
 _HOLE = re.compile(r"<unused \d+>")
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,12 @@ class SymbolTable:
         """The id at each symbol's first character. Unknown symbols are dropped, as StyleTTS2 drops them."""
         return {place: self.ids[symbol] for place, symbol in self.locate(phonemes) if symbol in self.ids}
 
+    def ids_and_spans(self, phonemes: str, starts: Sequence[int], ends: Sequence[int]) -> tuple[list[int], list[Span]]:
+        """An utterance's known ids, with id 0 at both ends, and its words' character spans as spans of those ids."""
+        known = self.known(phonemes)
+        first, last = ([1 + bisect_left([*known], offset) for offset in edges] for edges in (starts, ends))
+        return [0, *known.values(), 0], list(zip(first, last, strict=True))
+
     def encode(self, phonemes: str) -> list[int]:
         symbols = [symbol for _, symbol in self.locate(phonemes)]
         if unknown := sorted(set(symbols) - self.ids.keys()):
@@ -99,7 +107,7 @@ class SymbolTable:
         return SymbolTable(self.symbols, self.mask if self.mask in free else free[0])
 
     def _free_slots(self, used: Collection[str]) -> list[int]:
-        """Slots in the order in which a TTS list is least likely to miss them."""
+        """Ids that can be reused, those whose symbols a TTS list is least likely to contain first."""
 
         def rank(slot: int) -> int:
             symbol = self.symbols[slot]

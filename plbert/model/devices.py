@@ -17,7 +17,7 @@ def default_device() -> torch.device:
 
 
 def compute_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """16 bits pay only where the hardware has them."""
+    """The dtype to compute in. `auto` picks 16 bits only where the hardware supports them."""
     if precision != "auto":
         return _DTYPES[precision]
     if device.type == "cuda":

@@ -26,29 +26,31 @@ class LayerWeights(NamedTuple):
     ffn_norm: Pair
 
 
-def plain_attention(qkv: Tensor, blocked: Tensor) -> Tensor:
+def plain_attention(qkv: Tensor, attention_bias: Tensor) -> Tensor:
     """On a CPU the fused kernel's backward pass is slower than plain matrix products."""
     query, key, value = qkv.contiguous().unbind()
-    return (query @ key.mT).add_(blocked).softmax(-1) @ value
+    return (query @ key.mT).add_(attention_bias).softmax(-1) @ value
 
 
-def fused_attention(qkv: Tensor, blocked: Tensor) -> Tensor:
+def fused_attention(qkv: Tensor, attention_bias: Tensor) -> Tensor:
     query, key, value = qkv.unbind()
-    return F.scaled_dot_product_attention(query, key, value, attn_mask=blocked, scale=1.0)  # the weights are scaled
+    return F.scaled_dot_product_attention(
+        query, key, value, attn_mask=attention_bias, scale=1.0
+    )  # the weights are scaled
 
 
-def layer(x: Tensor, blocked: Tensor, weights: LayerWeights, heads: int) -> Tensor:
-    """One repeat. `x` is (rows, width, hidden), and `blocked` is added to the attention scores."""
+def layer(x: Tensor, attention_bias: Tensor, weights: LayerWeights, heads: int) -> Tensor:
+    """One repeat. `x` is (rows, width, hidden), and `attention_bias` is added to the attention scores."""
     rows, width, hidden = x.shape
     qkv = F.linear(x, *weights.qkv).view(rows, width, 3, heads, hidden // heads).permute(2, 0, 3, 1, 4)
-    context = (plain_attention if x.device.type == "cpu" else fused_attention)(qkv, blocked)
+    context = (plain_attention if x.device.type == "cpu" else fused_attention)(qkv, attention_bias)
     x = _norm(F.linear(context.transpose(1, 2).flatten(2), *weights.attention_out) + x, weights.attention_norm)
     inner = F.gelu(F.linear(x, *weights.ffn_in), approximate="tanh")
     return _norm(F.linear(inner, *weights.ffn_out) + x, weights.ffn_norm)
 
 
 def layer_flops(shape: Shape, width: int) -> int:
-    """Of one repeat for one phoneme, forward and backward."""
+    """The FLOPs of one layer for one phoneme, forward and backward."""
     return 6 * shape.hidden * (4 * shape.hidden + 2 * shape.ffn + 2 * width)
 
 
@@ -74,15 +76,15 @@ class Encoder(nn.Module):
     def forward(
         self, ids: Tensor, utterances: Tensor, positions: Tensor | None = None, dtype: torch.dtype = torch.float32
     ) -> Tensor:
-        """Hidden states in `dtype`. Places see each other where `utterances` is equal: an attention mask will do."""
+        """Hidden states in `dtype`. Positions attend to those with the same `utterances` value, as in a 0/1 mask."""
         places = self.positions.weight[: ids.shape[1]] if positions is None else self.positions(positions)
         x = self.symbols(ids) + places + self.segments.weight[0]
         x = F.linear(self.embedding_norm(x).to(dtype), *cast(self.projection, dtype))
-        blocked = (utterances[:, None, :, None] != utterances[:, None, None, :]).to(dtype) * _BLOCKED
+        attention_bias = (utterances[:, None, :, None] != utterances[:, None, None, :]).to(dtype) * _BLOCKED
         weights = self._layer_weights(dtype, ids.device)
         repeat = self.training_layer if torch.is_grad_enabled() else layer
         for _ in range(self.shape.layers):
-            x = repeat(x, blocked, weights, self.shape.heads)
+            x = repeat(x, attention_bias, weights, self.shape.heads)
         return x
 
     def set_layers(self, layers: int) -> None:

@@ -19,7 +19,7 @@ _BATCH_ROWS, _WIDTH_STEP = 16, 16
 
 
 class Reader(Protocol):
-    """An encoder with all that it takes to give it text."""
+    """An encoder together with its text pipeline and symbol table."""
 
     model: Encoder | BranchedEncoder
     symbols: SymbolTable

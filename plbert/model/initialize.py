@@ -42,7 +42,7 @@ def untrained(trained: Encoder | BranchedEncoder) -> Encoder:
 
 @torch.no_grad()
 def start_at_frequencies(model: PLBert, symbols: np.ndarray, classes: np.ndarray) -> None:
-    """The heads begin by guessing by frequency, so that no steps go into learning that."""
+    """Sets the heads' biases to the log frequencies, so that no steps are spent on learning them."""
     for head, counts in ((model.phoneme_head, symbols), (model.word_head, classes)):
         head.bias.copy_(torch.from_numpy(np.log((counts + 1) / counts.sum())))
 

@@ -25,7 +25,7 @@ def widen(narrow: Encoder, shape: Shape, seed: int = 0) -> Encoder:
             tensor = torch.cat([tensor] * copies)
         if tensor.ndim == 2 and module in ("query", "key", "value", "attention_out", "ffn_in"):
             tensor = reading_copies(tensor, copies, random)
-        # New units of the feed-forward layer are heard by nothing yet. They need inputs, or they would never train.
+        # New feed-forward units have zero output weights. They need nonzero input weights, or they get no gradient.
         if name == "ffn_in.weight":
             tensor = torch.cat([tensor, tensor.std() * torch.randn(added, shape.hidden, generator=random)])
         weights[name] = F.pad(tensor, (0, added)) if name in ("ffn_in.bias", "ffn_out.weight") else tensor

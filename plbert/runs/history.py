@@ -28,7 +28,7 @@ class Validation(Judged):
 
 @dataclass(frozen=True)
 class History:
-    """The validations so far, and where the model that is compared with them stands."""
+    """The validations so far, and the number of layers of the model that is compared with them."""
 
     validations: tuple[Validation, ...] = ()
     settled: bool = True
@@ -43,7 +43,7 @@ class History:
 
     @property
     def comparable(self) -> list[Validation]:
-        """Those against which a stall or a jump of the loss means something: no new layer explains it."""
+        """The validations whose loss can be compared with the current one, because no added layer disturbs it."""
         return [past for past in self.validations if past.settled and self.settled]
 
     def a_while_before(self, step: int) -> Validation | None:

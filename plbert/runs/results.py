@@ -73,14 +73,14 @@ class Breakdown(Metrics):
 
 
 class ReadBack(Record):
-    """How many of some symbols a linear map names rightly from their states."""
+    """A linear probe's accuracy at recovering some symbols from their hidden states."""
 
     share: float
     count: int
 
     @property
     def is_erased(self) -> bool:
-        """Under 99%. One miss is forgiven: among few symbols it says nothing."""
+        """Whether the accuracy is under 99%. One error is ignored, since it may be chance."""
         return round((1 - self.share) * self.count) > max(1, 0.01 * self.count)
 
 

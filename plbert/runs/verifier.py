@@ -57,7 +57,7 @@ def readable_by(checkpoint: Checkpoint, mixture: Mixture) -> Mixture:
 
 
 def tolerated_changes(config: Config, saved: Config) -> list[str]:
-    """Changes that a user may make on purpose, but that take the run off its first course."""
+    """Describes the settings that a resume may change, although they change the run's result."""
     return [f"{key} changes from {old} to {new}" for key, new, old in _changes(config, saved, _TOLERATED)]
 
 

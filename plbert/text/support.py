@@ -22,7 +22,7 @@ LEVELS = {
 
 
 class Measured(Record):
-    """Shares between 0 and 1. `docs/languages.md` says what each is of."""
+    """Shares between 0 and 1. `docs/results.md` says what each is of."""
 
     numbers: float | None = None
     numbers_by_cldr_alone: float | None = None

@@ -21,7 +21,7 @@ from plbert.runs.state import WEIGHTS, TrainState
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Training at the end of a step. `check_batch` gave `state.check_loss`, and must again after loading."""
+    """The training state after a step. Loaded again, the weights must give `state.check_loss` on `check_batch`."""
 
     state: TrainState
     weights: dict[str, Tensor]
@@ -47,7 +47,7 @@ class Checkpointer:
         self._last = time.monotonic()
 
     def is_due(self, step: int) -> bool:
-        """By the step or by the clock. Also raises the error of a save that has failed meanwhile."""
+        """Whether enough steps or time have passed for a save. Raises the error of a background save that failed."""
         if self._pending and self._pending.done():
             self.wait()
         return step % self._settings.every == 0 or time.monotonic() - self._last >= 60 * self._settings.minutes

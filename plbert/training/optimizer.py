@@ -57,7 +57,7 @@ class Optimizer:
         assign(self.state, saved, "optimiser state")
 
     def _muon(self, gradients: dict[str, Tensor], divisor: Tensor, good: Tensor, rate: float) -> None:
-        """All matrices go through each operation together, since a GPU spends more on launching them than on them."""
+        """Updates all matrices in one batch, since on a GPU small kernels cost more to launch than to run."""
         parameters = [self._parameters[name] for name in gradients]
         own, momenta = [*map(local, gradients.values())], [local(self.state[f"{name}.momentum"]) for name in gradients]
         torch._foreach_div_(own, divisor)
@@ -100,7 +100,7 @@ class Optimizer:
 
 
 def _orthogonalize(matrices: list[Tensor], dtype: torch.dtype) -> list[Tensor]:
-    """Brings all singular values of each near one value, by five Newton-Schulz steps."""
+    """Makes each matrix nearly orthogonal, up to a scale, by five Newton-Schulz steps."""
     lying = [matrix.T if matrix.shape[0] > matrix.shape[1] else matrix for matrix in matrices]
     a, b, c = _NEWTON_SCHULZ
     for shape in dict.fromkeys(matrix.shape for matrix in lying):

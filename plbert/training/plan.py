@@ -1,4 +1,4 @@
-"""From what the user asked for to what will be trained. All checks come first; only then is the run touched."""
+"""Turns the user's request into a training plan. The run's folder is changed only after all checks have passed."""
 
 import os
 import time
@@ -66,7 +66,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Plan:
-    """Made once and sent to each process. All but the first need the corpora, but not the run's folder."""
+    """Made once and sent to each process. Every process reads the corpora; only the first uses the run's folder."""
 
     request: Request
     run: Path
@@ -190,7 +190,7 @@ def _check_length(config: Config, checkpoint: Checkpoint, run: Run) -> None:
 
 
 def _origin(request: Request, run: Run, checkpoint: Checkpoint | None) -> str | None:
-    """The model that the run starts from. Repeating the first command resumes; naming another model can't."""
+    """The model that the run starts from. A run that is under way accepts only the model that it began from."""
     recorded, asked = run.record.init_from, request.init_from
     if asked and (Path(asked).exists() or str(Path(asked).resolve()) == recorded):
         asked = str(Path(asked).resolve())
@@ -205,7 +205,7 @@ def _origin(request: Request, run: Run, checkpoint: Checkpoint | None) -> str | 
 
 
 def _has_moved(run: Run, asked: str) -> bool:
-    """Whether the model that the run began from is now at `asked`, or is gone, so that nothing contradicts it."""
+    """Whether the model that the run began from is now at `asked`, or no longer exists to be compared."""
     first, sha256 = Path(str(run.record.init_from)), run.record.init_sha256
     if not Path(asked).exists():
         return first.is_absolute() and not first.exists()

@@ -26,5 +26,5 @@ def layers_at(steps: np.ndarray | int, config: Config) -> np.ndarray:
 
 
 def layer_steps(first: int, last: int, config: Config, at_least: int = 0) -> int:
-    """The sum of the layers of these steps, to which their time is about proportional."""
+    """The number of layers, summed over these steps. Their running time is about proportional to it."""
     return int(layers_at(np.arange(first, last + 1), config).clip(min=at_least).sum())

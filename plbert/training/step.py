@@ -53,7 +53,7 @@ class TrainStep:
         )
 
     def time(self, batch: Batch, layers: int) -> float:
-        """The seconds that a step takes. Before the first real step it leaves no trace."""
+        """Times a trial step. Called before the first real step, it doesn't change the run's result."""
         started = time.perf_counter()
         self.model.encoder.set_layers(layers)
         self.update(batch, self._counts(batch)[0], rate=0).tolist()
@@ -62,7 +62,7 @@ class TrainStep:
         return time.perf_counter() - started
 
     def update(self, batch: Batch, counts: Mapping[str, int], rate: float) -> Tensor:
-        """Each objective's loss and then the gradients' norm, on the device. Nothing in here waits for it."""
+        """Updates the weights. Returns each loss and the gradients' norm, without synchronising with the device."""
         scale = self.counters.loss_scale if self.dtype == torch.float16 else 1.0
         losses: list[Tensor] = []
 
@@ -99,7 +99,7 @@ class TrainStep:
         return losses
 
     def _counts(self, batch: Batch) -> tuple[dict[str, int], int]:
-        """The whole step's targets of each objective, and its phonemes."""
+        """Counts each objective's targets, and the phonemes, over all processes."""
         devices, objectives = self._devices, self.model.objectives
         own = batch.rows(0, len(own_rows(batch.step_rows, devices.rank, devices.count)))
         *counts, phonemes = devices.sum_of(

@@ -24,7 +24,7 @@ AUTO, NONE = "auto", "none"
 
 
 def teacher_settings(name: str, mixture: Mixture, resumed: Config | None) -> dict[str, object]:
-    """A voice's encoder reads phonemes, and any other teacher reads text."""
+    """The config keys that `--teacher NAME` sets: `voice.model` for a phoneme encoder, else `teacher.model`."""
     if name == NONE:
         return {"voice.model": None, "teacher.model": None}
     if name == AUTO:
@@ -59,7 +59,7 @@ def prepare_vectors(mixture: Mixture, config: Config, steps: int, earlier: Seque
 
 
 def require_vectors(mixture: Mixture, config: Config, steps: int | None) -> None:
-    """Under a launcher each host needs them, and they can take hours. Without `steps`, all are needed."""
+    """Raises if teacher vectors are missing. They can take hours, so processes under a launcher don't make them."""
     if not missing_vectors(_stores(mixture, config, steps)):
         return
     flags = [f"--data={path}" for path in mixture.paths] + [f"--teacher={config.teacher.model}"]

@@ -173,7 +173,7 @@ class Trainer:
         return callbacks.guarded("validation", lambda: self._validator.evaluate(model, self.step, settled))
 
     def _snapshot(self) -> Snapshot:
-        """Broken weights are an error, so that they never push out a good checkpoint. All processes must call this."""
+        """Copies the training state, and refuses non-finite weights. All processes must call this."""
         model = self._whole_model()
         weights, optimizer = (sharding.snapshot(part) for part in (model.state_dict(), self.train_step.optimizer.state))
         if not math.isfinite(loss := self._check_loss(model)):

@@ -13,23 +13,24 @@ from pathlib import Path
 
 import datasets
 import pytest
+import torch
 import yaml
 
 import plbert
 from plbert.api.demo import SAMPLE
-from plbert.training import teachers
 from tests.build.test_download import wiki  # noqa: F401 (a fixture)
 from tests.exports.test_handoff import CONFIG
 from tests.helpers import ROOT, build, many_sentences, write
 from tests.release import surface
+from tests.speech.test_align import recorded  # noqa: F401 (a fixture)
 from tests.training.test_targets import save_bert
-from tests.voices import save_recordings, save_voice
+from tests.voices import save_voice
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEACHER = "google-bert/bert-base-multilingual-cased"
 SHORT = {"--steps": 4, "--stop-at": 2, "--minutes": 0.05}
 # Set-up and benchmarks take minutes, and StyleTTS2 is not ours. Lines that need it or Kokoro are fenced as `py`.
-NOT_RUN = ("make ", "pip ", "source ", "python tools/", "python train_finetune.py", "cd StyleTTS2")
+NOT_RUN = ("make ", "pip ", "source ", "python tools/", "python Utils/", "python ../", "cd ")
 # Stand-ins for SLURM: one node, and it is this machine.
 SLURM = {
     "sbatch": 'shift 4; SLURM_JOB_NODELIST=here SLURM_JOB_ID=1 exec bash "$@"',
@@ -57,15 +58,21 @@ def free_port():
 
 
 @pytest.fixture
-def shell(monkeypatch):
+def shell(monkeypatch, corpus, real_kokoro):
     """Runs a line of the manual. Our own commands run in this process, which saves importing torch for each."""
     for name, script in SLURM.items():
         write(f"bin/{name}", f"#!/usr/bin/env bash\n{script}\n").chmod(0o755)
     monkeypatch.setenv(
         "PATH", os.pathsep.join([str(Path("bin").resolve()), str(Path(sys.executable).parent), os.environ["PATH"]])
     )
-    save_voice("Kokoro-82M/kokoro-v1_0.pth", 64, net=False)
-    monkeypatch.setattr(teachers, "KOKORO", "Kokoro-82M/kokoro-v1_0.pth")
+    save_bert("data/tr", folder=TEACHER, size=64)  # a folder of that name is read before the Hub
+    save_voice("hub/yl4579/StyleTTS2-LibriTTS/Models/LibriTTS/epochs_2nd_00020.pth")
+    torch.save(torch.zeros(510, 1, 256), write("hub/hexgrad/Kokoro-82M/voices/af_heart.pt", b""))
+    for file in real_kokoro.parent.iterdir():
+        Path("hub/hexgrad/Kokoro-82M", file.name).symlink_to(file)
+    for module in ("voices", "formats.styles"):
+        monkeypatch.setattr(f"plbert.{module}.download", lambda repository, _: Path("hub", repository).resolve())
+    monkeypatch.setattr("plbert.formats.durations.DurationPredictor.of", lambda _: None)  # tuning takes seconds
     places = {"FIRST": "127.0.0.1", "THIS_HOST": "127.0.0.1", "PORT": free_port()}
     for name, value in (places | {"HOSTS": "1", "RANK": "0", "GPUS": "2", "CORES": "1"}).items():
         monkeypatch.setenv(name, value)
@@ -84,29 +91,26 @@ def shell(monkeypatch):
         yield run
 
 
-def prepare(page, original):
-    if page in ("README", "corpus", "training"):
+def prepare(page, original, recordings):
+    if page in ("README", "kokoro", "styletts2", "corpus", "exports", "training", "evaluating"):
         shutil.rmtree("runs")
-    if page in ("README", "corpus"):
+    if page in ("README", "kokoro", "styletts2", "corpus", "exports"):
         shutil.rmtree("data")
+    if page in ("kokoro", "styletts2"):
+        Path("wavs").mkdir()
+        for config in ("StyleTTS2/Configs/config_ft.yml", "kikiri-tts/configs/config_german_ft.yml"):
+            write(config, yaml.safe_dump(CONFIG))
+    if page == "exports":
+        plbert.build_map("tr", SAMPLE, workers=1, voice="kokoro")
+        plbert.train(config="tiny", steps=2)
     if page == "evaluating":  # a probe needs more held-out text than the sample has
-        shutil.rmtree("runs")
         build(many_sentences(400), out="data/tr", force=True)
         plbert.train(config="tiny", steps=2)
-        save_recordings("alignments", 12)
+        shutil.copytree(recordings(), "recordings")
     if page == "languages":
         write("italiano.txt", "\n".join(f"Oggi il treno arriva con {n} minuti di ritardo." for n in range(30)))
-    if page == "targets":
-        save_bert("data/tr", folder=TEACHER, size=64)
-    if page == "scaling":
+    if page == "training":
         shutil.copytree(ROOT / "tools", "tools")
-    if page in ("styletts2", "handoff"):
-        Path("StyleTTS2/Data").mkdir(parents=True)
-        Path("wavs").mkdir()
-        write("StyleTTS2/Configs/config_ft.yml", yaml.safe_dump(CONFIG))
-        save_voice("StyleTTS2/Models/LibriTTS/epochs_2nd_00020.pth")
-    if page == "original":
-        shutil.rmtree("runs")
         for folder in ("StyleTTS2/Utils/PLBERT", "PL-BERT/Checkpoint", "PL-BERT"):
             original(folder=folder)
         records = [{"phonemes": ["ðə", *["dɛnɪz"] * n], "input_ids": [11, *[7] * n]} for n in range(9)]
@@ -115,8 +119,8 @@ def prepare(page, original):
 
 @pytest.mark.usefixtures("user_files", "wiki")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
-def test_the_commands_work(page, shell, original):
-    prepare(page.stem, original)
+def test_the_commands_work(page, shell, original, request):
+    prepare(page.stem, original, lambda: request.getfixturevalue("recorded")[0])
     for kind, text in blocks(page):
         if kind == "python":
             exec(text.replace('"small", steps=400', '"tiny", steps=4'), {})
@@ -127,17 +131,18 @@ def test_the_commands_work(page, shell, original):
 def test_the_notebook_trains_and_then_carries_on(shell):
     cells = json.loads((ROOT / "notebooks/colab.ipynb").read_bytes())["cells"]
     lines = [line.strip() for cell in cells if cell["cell_type"] == "code" for line in cell["source"]]
-    names = {}
+    names = {"shlex": shlex}
     exec("\n".join(line for line in lines if re.match("[A-Z]+ = ", line)), names)
     names |= {"FOLDER": "My Drive", "SOURCE": f'--source "{SAMPLE}"'}
     for _ in range(2):
         for line in (line for line in lines if line.startswith("!plbert")):
             shell(line[1:].format(**names))
-    assert plbert.verify("My Drive/PLBERT_tr")["ok"] and Path("My Drive/runs/tr/report.html").is_file()
+    assert plbert.verify("My Drive/my_voice")["ok"] and Path("My Drive/runs/tr/report.html").is_file()
+    assert Path("hello.wav").is_file() and "example.org" not in "".join(lines)
 
 
 def test_the_reference_has_every_flag_and_key():
-    rows = (ROOT / "docs/commands.md").read_text(encoding="utf-8").splitlines()
+    rows = (ROOT / "docs/reference.md").read_text(encoding="utf-8").splitlines()
     for command, flags in surface.flags().items():
         (row,) = (row for row in rows if row.startswith(f"| `{command}` |"))
         assert set(re.findall(r"`(--[\w-]+)`", row.split("|")[3])) == {f for f in flags if f.startswith("--")} - {

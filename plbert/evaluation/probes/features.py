@@ -30,18 +30,8 @@ def encode(tokens: Sequence[str], pipeline: Pipeline, table: SymbolTable) -> Enc
         spoken = pipeline.speak(" ".join(tokens))
     except UnspeakableError:
         return None
-
-    def ids_of(phonemes: str) -> list[int]:
-        return [*table.known(phonemes).values()]
-
-    ids, spans, done = [0], [], 0
-    for start, end in _token_spans(tokens, spoken, pipeline.spec.rules.split_hyphens):
-        start, end = max(start, done), max(end, done)
-        ids += ids_of(spoken.phonemes[done:start])
-        word = ids_of(spoken.phonemes[start:end])
-        spans.append((len(ids), len(ids) + len(word)))
-        ids, done = ids + word, end
-    ids += [*ids_of(spoken.phonemes[done:]), 0]
+    in_phonemes = _token_spans(tokens, spoken, pipeline.spec.rules.split_hyphens)
+    ids, spans = table.ids_and_spans(spoken.phonemes, [a for a, _ in in_phonemes], [b for _, b in in_phonemes])
     return Encoded(ids, spans) if len(ids) <= MAX_POSITIONS else None
 
 

@@ -126,7 +126,7 @@ def _conllu(path: Path, lines: list[str]) -> Iterator[Sentence]:
 
 
 def _pauses(texts: Iterable[str]) -> Iterator[Sentence]:
-    """The punctuation goes before the text is phonemised, or the stress before it would give it away."""
+    """Removes the punctuation before phonemising, since the G2P's stress would otherwise reveal it."""
     for text in texts:
         tokens = tokenize(canonical(text), split_hyphens=False)
         places = [index for index, token in enumerate(tokens) if token not in PUNCTUATION + BRACKETS]

@@ -1,4 +1,4 @@
-"""Each recording's text as an encoder reads it, with the place of each aligned word among its symbols."""
+"""Each recording's text as an encoder reads it, with the span of each aligned word among its symbols."""
 
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -26,10 +26,10 @@ def read_recording(recording: Recording, pipeline: Pipeline, table: SymbolTable)
         )
     except UnspeakableError:
         return None
-    known = table.known(said.phonemes)
-    if not 0 < len(known) <= MAX_SYMBOLS:
+    ids, word_spans = table.ids_and_spans(said.phonemes, said.starts, said.ends)
+    if not 0 < len(ids) - 2 <= MAX_SYMBOLS:
         return None
-    own = 1 + np.searchsorted([*known], [said.starts, said.ends]).T
+    own = np.array(word_spans)
 
     def letters(word: str) -> str:
         return "".join(filter(str.isalnum, pipeline.spec.rules.fold(word)))
@@ -41,4 +41,4 @@ def read_recording(recording: Recording, pipeline: Pipeline, table: SymbolTable)
             spans[start:end] = own[first:last]
         elif aligned[start:end] == ["".join(written[first:last])] and last > first:  # a compound, aligned as one word
             spans[start] = own[first, 0], own[last - 1, 1]
-    return Reading([0, *known.values(), 0], spans)
+    return Reading(ids, spans)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from plbert.evaluation.bootstrap import central_95, resample_counts
 from plbert.evaluation.speech.task import LENGTH, PAUSE, PITCH
 from plbert.runs.results import Estimate, SpeechScores
-
-_DRAWS = 400
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,7 @@ class Resampled:
     def of(cls, predictions: Sequence[np.ndarray], targets: np.ndarray, recording: np.ndarray) -> "Resampled":
         """The mean over several predictors. The arrays have a row for each word."""
         count = recording.max() + 1
-        draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _DRAWS)
-        weights = np.vstack([np.ones(count), draws]).astype(np.float32)
+        weights = np.vstack([np.ones(count), resample_counts(count)]).astype(np.float32)
         metrics: dict[str, np.ndarray] = {}
         for name, column, metric, unit in (
             ("length_error_ms", LENGTH, _mean_error, 1000),
@@ -42,8 +40,7 @@ class Resampled:
 
     def summary(self) -> SpeechScores:
         def estimate(values: np.ndarray) -> Estimate:
-            low, high = np.nanpercentile(values, [2.5, 97.5]).round(4).tolist()
-            return Estimate(value=round(float(values[0]), 4), interval=(low, high))
+            return Estimate(value=round(float(values[0]), 4), interval=central_95(values))
 
         return SpeechScores(**{name: estimate(values) for name, values in self.metrics.items()})
 

@@ -1,1 +1,1 @@
-"""All that watches a run: `metrics.jsonl`, the screen, trackers and the report."""
+"""Callbacks that observe a run: `metrics.jsonl`, the progress display, trackers and the report."""

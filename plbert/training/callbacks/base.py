@@ -1,4 +1,4 @@
-"""Watching never kills a run: a fault in a callback is one warning."""
+"""The base class of callbacks. An error in a callback gives one warning, and training goes on."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -22,7 +22,7 @@ class MetricsLog(Callback):
         self._file.write(record)
 
     def before_save(self) -> None:
-        """So that no power cut leaves a checkpoint ahead of the metrics."""
+        """Syncs the file, so that after a power cut no checkpoint is ahead of the metrics."""
         self._file.sync()
 
     def close(self) -> None:

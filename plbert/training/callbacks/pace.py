@@ -21,7 +21,7 @@ class Speed:
         self._phonemes, self._seconds = 0, 0.0
 
     def add(self, record: StepRecord, seconds: float) -> StepRecord:
-        """The record with its time and the recent speed."""
+        """Returns the step's record with its duration and the recent speed filled in."""
         self._recent.append((record.phonemes, seconds))
         self._phonemes += record.phonemes
         self._seconds += seconds
@@ -35,7 +35,7 @@ class Speed:
 
 
 class Forecast:
-    """The time left. A step's cost is taken to be its layers' and a fixed part, for heads, optimiser, teacher."""
+    """Estimates the time left. A step costs a fixed time (heads, optimiser, teacher) plus a time for each layer."""
 
     def __init__(self, config: Config, last_step: int) -> None:
         self._config, self._last = config, last_step

@@ -70,7 +70,7 @@ class Devices:
         return cast(T, outcome[0])
 
     def wait_for_all(self) -> None:
-        """For as long as it takes."""
+        """A barrier with no timeout."""
         if self.count > 1:
             dist.barrier(self._patient)
 
@@ -110,7 +110,7 @@ class Devices:
 
     @staticmethod
     def accumulating(model: nn.Module) -> AbstractContextManager[None]:
-        """Within it DDP keeps gradients to itself."""
+        """A context in which DDP doesn't synchronise gradients."""
         return model.no_sync() if isinstance(model, nn.parallel.DistributedDataParallel) else nullcontext()
 
     def close(self) -> None:

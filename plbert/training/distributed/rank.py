@@ -29,7 +29,7 @@ def main() -> None:
 
 
 def _die_with_launcher() -> None:
-    """An orphan would go on writing to the run, and hold its GPU for ever."""
+    """Ends this process when its launcher dies. Otherwise it would go on writing to the run, and keep its GPU."""
     os.read(0, 1)
     os._exit(1)
 

@@ -54,14 +54,14 @@ class Objective(ABC):
         return {}
 
     def constants(self) -> nn.Module | None:
-        """What it keeps in place of a head: saved with the weights, but not trained."""
+        """A module of fixed tensors, such as PCA axes, that is saved with the weights but not trained."""
         return None
 
     def fit_constants(self, constants: nn.Module, earlier: Mapping[str, Tensor]) -> None:  # noqa: B027
         """Fills them in for a new run. `earlier` are those of the run that it starts from, with the same teacher."""
 
     def longest(self) -> dict[str, int]:
-        """For each of its tensors that serves all rows, the greatest length that it can have."""
+        """The greatest length of each batch tensor that is shared by all rows, such as the sampled word classes."""
         return {}
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""The phonemes of the words that masking chose."""
+"""The masked language model loss: predicts the phonemes of the words that were chosen for masking."""
 
 import numpy as np
 import torch.nn.functional as F

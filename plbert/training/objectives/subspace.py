@@ -33,7 +33,7 @@ class Subspace:
     length: float  # of a target in it, so that a dimension of the state has a mean square of 1
 
     def squared_errors(self, states: Tensor, targets: Tensor) -> Tensor:
-        """One for each state. `targets` have a length of about 1."""
+        """Each state's squared distance from its target within the subspace. `targets` have a norm of about 1."""
         directions = _basis(states.shape[1], states.device, states.dtype)[self.start : self.start + self.size]
         return ((states @ directions.T).float() / self.length - targets).square().sum(-1)
 
@@ -59,6 +59,6 @@ REMAINDER = Claim(order=99, energy=2)
 
 @cache
 def _basis(size: int, device: torch.device, dtype: torch.dtype) -> Tensor:
-    """Orthonormal directions that are spread over all dimensions: a cosine transform's, from the fastest down."""
+    """An orthonormal DCT basis, highest frequency first. Each of its directions uses all dimensions of the state."""
     places = torch.arange(size, dtype=torch.float64) + 0.5
     return (torch.cos(math.pi / size * places.flip(0)[:, None] * places) * math.sqrt(2 / size)).to(device, dtype)

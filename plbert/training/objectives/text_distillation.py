@@ -58,7 +58,7 @@ class TextDistillation(Objective):
         )
 
     def summed_loss(self, states: Tensor, head: Any, batch: Batch) -> Tensor:
-        """The squared error. Targets are whitened, so guessing their mean gives 1 a place."""
+        """The squared error. Targets are whitened, so guessing their mean gives 1 at each position."""
         targets = batch["teacher_targets"].flatten(0, 1)
         if self.subspace:  # between words the target is zero
             errors = self.subspace.squared_errors(states, targets / (SCALE * self._size**0.5))

@@ -30,7 +30,7 @@ class WordPrediction(Objective):
         )
 
     def _candidates(self, own: int) -> int:
-        """At least twice the batch's own classes, in few sizes."""
+        """The sampled softmax's size: at least twice the batch's own classes, rounded up so that few shapes occur."""
         unit = self.config.batch.word_candidates
         return min(self.outputs, -(-2 * own // unit) * unit)
 

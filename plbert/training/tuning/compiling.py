@@ -33,12 +33,12 @@ def compile_layer(encoder: Encoder, dtype: torch.dtype, micro_batch: int) -> Non
     device, started = encoder.symbols.weight.device, time.monotonic()
     phonemes = min(micro_batch, _TYPICAL_PHONEMES.get(device.type, micro_batch))
 
-    def for_any_rows(x: Tensor, blocked: Tensor, weights: LayerWeights, heads: int) -> Tensor:
+    def for_any_rows(x: Tensor, attention_bias: Tensor, weights: LayerWeights, heads: int) -> Tensor:
         if len(x) == 1:  # torch would compile this case apart
-            return layer(x, blocked, weights, heads)
-        for tensor in (x, blocked):
+            return layer(x, attention_bias, weights, heads)
+        for tensor in (x, attention_bias):
             torch._dynamo.maybe_mark_dynamic(tensor, 0)
-        return compiled(x, blocked, weights, heads)
+        return compiled(x, attention_bias, weights, heads)
 
     say("Compiling the layer; the result is cached. `--set hardware.compile=false` skips this.")
     try:

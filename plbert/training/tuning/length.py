@@ -48,7 +48,7 @@ class Costs(NamedTuple):
 
 
 def time_a_step(step: TrainStep, mixture: Mixture, devices: Devices) -> StepTime:
-    """From real steps that leave no trace, with the making of their batches."""
+    """Times trial steps, data loading included. They don't change the run's result."""
     config, rounds, loading = step.config, list[list[float]](), list[float]()
     loader = Loader(mixture, config, step.model.objectives)
     depths = int(layers_at(0, config)), config.model.layers

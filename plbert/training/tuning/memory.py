@@ -25,7 +25,7 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 def check_model_fits(config: Config, mixture: Mixture, objectives: Sequence[Objective]) -> None:
-    """Before anything is allocated: the system would kill the process rather than refuse it the memory."""
+    """Checks the model's size before it is allocated, since the system would kill the process without a message."""
     with torch.device("meta"):
         parameters = sum(parameter.numel() for parameter in PretrainingModel(config, mixture, objectives).parameters())
     # Weights, gradients and the optimiser's two moments. With a GPU the host still holds as much, to save them.
@@ -40,7 +40,7 @@ def check_model_fits(config: Config, mixture: Mixture, objectives: Sequence[Obje
 
 
 def first_micro_batch(config: Config, devices: Devices) -> int:
-    """The phonemes a micro-batch that we would like."""
+    """The first micro-batch size to try, in phonemes."""
     rows = math.ceil(config.batch.phonemes * 9 / 8 / devices.count / MAX_POSITIONS)  # steps differ a little in size
     if limit := config.hardware.micro_batch:
         rows = min(rows, limit // MAX_POSITIONS)
