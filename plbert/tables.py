@@ -61,7 +61,8 @@ class Table:
                 names, above = {*map(column_name, row.cells)}, rows[:index]
                 is_clear = anywhere or all(title.width < row.width for title in above) or above[-1].line < row.line - 1
                 if is_clear and all(names & {*map(column_name, group)} for group in groups):
-                    found.append((row.line, -row.width, separator if len(row.cells) > 1 else "", row, index))
+                    is_padded = row.width < len(row.cells)  # so it may be a title, and any other candidate wins
+                    found.append((is_padded, row.line, -row.width, separator * (len(row.cells) > 1), row, index))
         if not found:
             return None
         *_, self.separator, self.header, titles = min(found)

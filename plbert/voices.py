@@ -9,6 +9,7 @@ from plbert.errors import InputError, suggest
 from plbert.hub import download
 
 KOKORO, STYLETTS2 = "kokoro", "styletts2"
+INSTALL_KOKORO = "pip install --no-deps --ignore-requires-python kokoro loguru"
 
 
 class Published(NamedTuple):

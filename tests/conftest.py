@@ -84,3 +84,9 @@ def real_kokoro(tmp_path_factory):
     voice.predictor.duration_proj.linear_layer.bias.data.fill_(-4)  # a frame a symbol, so that it speaks quickly
     torch.save({name: torch.nn.DataParallel(part).state_dict() for name, part in voice.named_children()}, file)
     return file
+
+
+@pytest.fixture
+def brief_probe(monkeypatch):
+    """For tests of what the speech probe reports, and not of how well it predicts."""
+    monkeypatch.setattr("plbert.evaluation.speech.predictor._STEPS", 10)

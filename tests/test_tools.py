@@ -17,7 +17,7 @@ from tests.voices import save_grid, save_recordings
 
 
 @pytest.fixture
-def tool(monkeypatch, capsys):
+def tool(monkeypatch, capsys, brief_probe):
     monkeypatch.syspath_prepend(ROOT / "tools")
 
     def run(name, *arguments):

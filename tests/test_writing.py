@@ -48,10 +48,10 @@ def test_a_users_files_outlive_an_export(run):
     Path("out/link").symlink_to("../data")
     plbert.export(to="hf", out="out")
     assert Path("out/README.md").read_bytes() == b"Mine." and Path("out/link").is_symlink()
-    write("out/config.yml", "mine: too")
+    write("out/config.json", "mine: too")
     before = contents("out")
-    with pytest.raises(InputError, match=r"would overwrite out/config\.yml"):
-        plbert.export(out="out")
+    with pytest.raises(InputError, match=r"would overwrite out/config\.json"):
+        plbert.export(to="hf", out="out")
     assert contents("out") == before
 
 

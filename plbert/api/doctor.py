@@ -11,6 +11,7 @@ from typing import Any
 from plbert import __version__
 from plbert.errors import PlbertError
 from plbert.text import espeak
+from plbert.voices import INSTALL_KOKORO, KOKORO
 
 _REQUIRED = ("torch", "transformers", "datasets", "phonemizer", "pyarrow")
 _EXTRAS = {"onnxruntime": "onnx", "tensorboard": "tensorboard", "wandb": "wandb"}
@@ -21,9 +22,10 @@ def examine() -> dict[str, Any]:
     checks = [_check("plbert", lambda: f"{__version__} on Python {platform.python_version()}")]
     checks += [_check("espeak-ng", _espeak), _check("device", _device)]
     checks += [_check(name, partial(_package, name)) for name in _REQUIRED]
-    for name, extra in _EXTRAS.items():
+    advice = {name: f"in the checkout: pip install '.[{extra}]'" for name, extra in _EXTRAS.items()}
+    for name, how in (advice | {KOKORO: f"for `plbert say`: {INSTALL_KOKORO}"}).items():
         check = _check(name, partial(version, name))
-        absent = {"status": "optional", "detail": f"not installed; in the checkout: pip install '.[{extra}]'"}
+        absent = {"status": "optional", "detail": f"not installed; {how}"}
         checks.append(check if check["status"] == "ok" else check | absent)
     checks.append(_check("disk", lambda: f"{shutil.disk_usage('.').free / 1e9:,.0f} GB free here"))
     languages = sorted(espeak.installed()[1]) if checks[1]["status"] == "ok" else []

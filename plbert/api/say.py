@@ -20,9 +20,8 @@ from plbert.formats.voice import Voice, kokoro_config
 from plbert.runs.folders import Export
 from plbert.runs.locate import open_folder
 from plbert.text.passages import Phonemes, phonemize_texts
-from plbert.voices import KOKORO, checkpoint_of
+from plbert.voices import INSTALL_KOKORO, KOKORO, checkpoint_of
 
-INSTALL = "pip install --no-deps --ignore-requires-python kokoro loguru"
 _RATE = 24_000
 
 
@@ -47,7 +46,9 @@ def say(
             f"{run} is not an export for Kokoro. Make one: plbert export --run {quoted(run)} --to kokoro --out DIR"
         )
     if missing := [name for name in ("kokoro", "loguru") if not find_spec(name)]:
-        raise InputError(f"Speaking needs {missing[0]}. Its dependencies would replace `phonemizer`, so run: {INSTALL}")
+        raise InputError(
+            f"Speaking needs {missing[0]}. Its dependencies would replace `phonemizer`, so run: {INSTALL_KOKORO}"
+        )
     for flag, file, other in (("--out", out, stock), ("--stock", stock, None)):
         if file and Path(file).suffix.lower() != ".wav":
             raise InputError(f"{flag} names a .wav file, not {file}.")

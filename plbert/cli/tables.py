@@ -27,7 +27,7 @@ def describe_results(results: Sequence[Result], breakdowns: bool = False) -> lis
             lines.append(f"Symbols that a linear probe recovers{name}: {listed}")
         advice = "" if result.get("readiness") else f" {result['advice']}"
         lines.append(f"Verdict{name}: {result['verdict']}. {result['evidence']}{advice}")
-    judged = [(f" on {result['run']}" * several, result["readiness"]) for result in results if result.get("readiness")]
+    judged = [(f" on {own['run']}" if several else "", own["readiness"]) for own in results if own.get("readiness")]
     lines += [f"For a voice{name}: {readiness['answer']}. {readiness['evidence']}" for name, readiness in judged]
     answers = get_args(Readiness.model_fields["answer"].annotation)
     best = min((readiness for _, readiness in judged), key=lambda own: answers.index(own["answer"]), default=None)

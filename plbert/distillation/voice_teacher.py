@@ -1,6 +1,7 @@
 """A voice's own encoder as a teacher. It runs beside the student, on the same text with no masks."""
 
 import hashlib
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -22,6 +23,8 @@ _MAX_UNREAD_SHARE = 0.2  # Vietnamese, whose tones are digits, has a tenth
 
 def open_teacher(name: str, mixture: Mixture) -> Pretrained:
     """`name` is a path, a published voice, or a model on the Hub."""
+    if Path(name).is_absolute() and not Path(name).exists():
+        raise InputError(f"The teacher {name} does not exist. Restore it, or give its new path as --teacher.")
     return open_encoder(fetch(checkpoint_of(name)), ours=mixture.maps.symbols)
 
 

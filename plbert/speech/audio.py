@@ -38,7 +38,8 @@ def cepstra(samples: np.ndarray, rate: int) -> np.ndarray:
     spectrum = np.abs(np.fft.rfft(rows * np.hamming(rows.shape[1]).astype(np.float32), size)) ** 2
     energies = spectrum @ _mel_bands(rate, size)
     loudness = energies.sum(axis=1)
-    level = energies[loudness >= np.percentile(loudness, 70)].mean(axis=0) + 1e-20
+    is_loud = loudness >= 0.1 * loudness.mean(where=loudness >= loudness.mean())  # however much silence there is
+    level = energies[is_loud].mean(axis=0) + 1e-20
     logs = np.log(energies / np.sqrt(level * level.mean()) + _FLOOR * np.sqrt(level / level.mean()))
     static = logs @ np.cos(np.pi / _BANDS * (np.arange(_BANDS)[:, None] + 0.5) * np.arange(_CEPSTRA))
     slope = _difference(static)

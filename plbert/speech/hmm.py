@@ -13,7 +13,7 @@ import numpy as np
 STATES_A_PHONE = 3
 SILENCE = 0  # a phone's number; a frame in it is scored by the best of its three states, which go by loudness
 _PAUSE_PENALTY = 20.0  # in log-likelihood; without it the closure of a stop is taken for a pause
-_SILENCE_HANDICAP = 3.0  # for each frame; without it a silence takes in the faint end of the word before it
+_SILENCE_HANDICAP = 4.5  # for each frame; without it a silence takes in the faint end of the word before it
 _SHORTEST_SILENCE = 3  # frames
 _PRIOR_FRAMES = 30
 
@@ -39,7 +39,7 @@ class Model:
         features, labels = np.concatenate([each.features for each in examples]), np.concatenate(states)
         if (silent := labels < STATES_A_PHONE).any():
             loudness = features[silent, 0]
-            labels[silent] = np.digitize(loudness, np.percentile(loudness, [40, 80]))
+            labels[silent] = np.digitize(loudness, np.interp([0.35, 0.7], [0, 1], np.percentile(loudness, [1, 99])))
         counts = np.bincount(labels, minlength=phones * STATES_A_PHONE)[:, None]
 
         def sums(values: np.ndarray) -> np.ndarray:

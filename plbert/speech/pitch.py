@@ -12,7 +12,9 @@ _MIN_VOICED_FRAMES = 3
 _SLACK_SECONDS = 0.1
 _LOWEST_HERTZ, _HIGHEST_HERTZ, _PERIODS = 75, 600, 3  # a window holds this many periods of the lowest pitch
 _VOICED, _AUDIBLE = 0.5, 0.03  # the least correlation, and the least share of the recording's peak
-_OCTAVE_COST, _STRAYING_COST = 0.02, 0.15  # of correlation: for each octave down, and each from the recording's median
+# Subharmonics correlate as well as the pitch does. So each octave down costs this much correlation, and each octave far
+# below the recording's median costs more.
+_OCTAVE_COST, _STRAYING_COST = 0.02, 0.15
 
 
 def word_pitches(recordings: Sequence[Recording], update: Callable[[float, str], None]) -> list[np.ndarray]:
@@ -52,7 +54,7 @@ def track_pitch(samples: np.ndarray, rate: int) -> np.ndarray:
         return octaves[np.arange(len(rows)), merits.argmax(axis=1)]
 
     usual = np.median(best(merit)[voiced]) if voiced.any() else 0
-    return np.where(voiced, 2 ** best(merit - _STRAYING_COST * (np.abs(octaves - usual) - 0.6).clip(min=0)), np.nan)
+    return np.where(voiced, 2 ** best(merit - _STRAYING_COST * (usual - octaves - 0.6).clip(min=0)), np.nan)
 
 
 def _semitones(recording: Recording) -> np.ndarray:

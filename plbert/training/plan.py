@@ -131,6 +131,8 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
         teacher = None  # the source's own teachers are the best
     saved = checkpoint.config if checkpoint else None
     flags = request.settings | (teacher_settings(teacher, mixture, saved) if teacher else {})
+    if saved and run.record.init_from and saved.voice.model == run.record.init_from != init_from:
+        flags = {"voice.model": init_from, **flags}  # the first model is also the teacher, and it has moved
     if request.keep_old and source:
         weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(source.folder))
         flags = {"mix": {"weights": weights}, **flags}

@@ -110,13 +110,13 @@ def test_whole_words_are_masked_at_the_papers_rates(corpus):
 
 def test_one_word_rows_always_have_masked_positions():
     build(["Ev", "Su", "Taş"])
-    rare = loader(Config(masking=Masking(word_rate=1e-9)), "built")
+    rare = loader(Config(masking=Masking(word_rate=1e-9), batch=Batching(phonemes=1024)), "built")
     for batch in map(rare.batch, range(1, 20)):
         assert (batch["inputs"][batch["phoneme_targets"] != IGNORED] == 29).any()
 
 
 def test_the_sampled_softmax_has_the_full_denominator_on_average(corpus):
-    (masked, random), objective = sampler(corpus).masked(1), WordPrediction(Config(), Mixture([corpus]))
+    (masked, random), objective = sampler(corpus).masked(1), WordPrediction(Config(), Mixture([corpus]), None)
     objective.outputs, logits = 5000, random.normal(size=5000)
     draws = [objective.targets(masked, random) for _ in range(200)]
     real, candidates = masked.rows.utterances > 0, draws[0]["candidates"]

@@ -52,11 +52,10 @@ def test_each_next_step_leads_on_to_speech(real_kokoro, monkeypatch):
         # The recipe saves weight norm by torch's newer names, and a fine-tune moves the branch's projection.
         parts = torch.load("my_voice/kokoro-v1_0_plbert.pth")["net"]
         parts["decoder"] = with_newer_names(parts["decoder"])
-        torch.save({"net": parts}, "tuned.pth")
-        plbert.say("Su.", "my_voice", "same.wav", weights="tuned.pth")
-        parts["bert"]["text_projection.weight"] = torch.full((128, 16), 0.01)
-        torch.save({"net": parts}, "tuned.pth")
-        plbert.say("Su.", "my_voice", "after.wav", weights="tuned.pth")
+        for name, weight in (("same", 0.0), ("after", 0.01)):
+            parts["bert"]["text_projection.weight"] = torch.full((128, 16), weight)
+            torch.save({"net": parts}, "tuned.pth")
+            plbert.say("Su.", "my_voice", f"{name}.wav", weights="tuned.pth")
     before, same, after, stock = (Path(f"{name}.wav").read_bytes() for name in ("before", "same", "after", "stock"))
     assert before == same and len({before, after, stock}) == 3
 

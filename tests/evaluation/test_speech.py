@@ -106,14 +106,14 @@ def test_states_that_lose_the_commas_predict_pauses_worse():
     task, table, pipeline = speech_task(Path("in")), SymbolTable(), Pipeline(TextSpec.create("tr"))
     readings = [read_recording(recording, pipeline, table) for recording in task.recordings]
     trial, codes = Trial(task, [readings]), torch.eye(len(table))
-    whole = trial.score("whole", readings, lambda rows: [codes[ids] for ids in rows])
+    whole = trial.score("whole", readings, len(table), lambda rows: [codes[ids] for ids in rows])
     # All that is left is the position.
-    erased = trial.score("erased", readings, lambda rows: [codes[: len(ids)] for ids in rows])
+    erased = trial.score("erased", readings, len(table), lambda rows: [codes[: len(ids)] for ids in rows])
     gap = (whole - erased).summary()
     assert whole.summary().pause_auc.value > 0.95 and gap.pause_auc.interval[0] > 0.1
 
 
-def test_eval_compares_runs_on_speech_and_refreshes_the_report(run):
+def test_eval_compares_runs_on_speech_and_refreshes_the_report(run, brief_probe):
     save_recordings("clips", 12, audio=True)
     early = run / "checkpoints/step_000020"
     first, second = (each["speech"]["clips"] for each in plbert.evaluate([run, early], probes=["clips"])["runs"])
@@ -121,7 +121,7 @@ def test_eval_compares_runs_on_speech_and_refreshes_the_report(run):
     assert first["baselines"][str(early)] == second["scores"] != first["scores"]
     assert len(first["scores"]) == 3 and first["matched_words"] == 1
     assert "Real speech: clips" in (run / "report.html").read_text(encoding="utf-8")
-    assert plbert.export(out="out")["readiness"]["evidence"].count("clips") == 3  # not lost to the earlier checkpoint
+    assert "clips scored 3 recordings" in plbert.export(out="out")["readiness"]["evidence"]
 
 
 def test_text_that_was_not_aligned_is_refused(run):

@@ -1,17 +1,18 @@
-"""Each verdict, on a real run that was made to go that way. Its layers grow, as a real preset's do."""
+"""Each verdict, on a real run that was made to go that way, or on a written history of validations."""
 
 import pickle
 import random
-import shutil
 
 import datasets
 import pytest
 
 import plbert
-from plbert.api.demo import SAMPLE
 from plbert.api.import_original import import_original
+from plbert.evaluation.verdict import judge
+from plbert.runs.history import History, Validation
+from plbert.runs.results import ObjectiveLosses, Scores
 from plbert.runs.run import Run
-from tests.helpers import build, logged, rows, write
+from tests.helpers import rows, write
 
 
 def rates(value):
@@ -38,33 +39,44 @@ def test_a_falling_loss_is_no_plateau_even_before_words_are_read(corpus):
     assert found["word_accuracy"] < found["baselines"]["word_accuracy"] + 0.05 and found["verdict"] == "learning"
 
 
-def test_learning(corpus, capsys):
-    assert verdict(100)["verdict"] == "learning"
-    assert "held out at step 100: learning" in capsys.readouterr().err
+@pytest.fixture
+def judged(project):
+    """The verdict after validations at steps 100, 200 and so on, each given as (held-out loss, training loss)."""
+    real = Run(project / "runs/tr").newest().state.eval
+
+    def at(step, held_out, training):
+        losses = ObjectiveLosses(held_out={}, weighted=held_out, weighted_on_training_text=training)
+        return real.model_copy(update={"step": step, "objectives": losses, "word_accuracy": 0.5})
+
+    def judge_last(*losses, **state):
+        *earlier, last = (at(100 * number, *pair) for number, pair in enumerate(losses, start=1))
+        scores = Scores(**{name: getattr(last, name) for name in Scores.model_fields})
+        return judge(scores, History(tuple(Validation.of(each, 2, True) for each in earlier), **state))
+
+    return judge_last
 
 
-def test_converged_comes_once_all_layers_have_grown():
-    """Words drawn by chance leave nothing to learn but their spelling."""
-    chance, words = random.Random(0), ["ab", "cd", "ef", "gh", "ij", "kl"]
-    build([" ".join(chance.choices(words, k=12)) for _ in range(3000)], out="data/tr", g2p="none")
-    assert verdict(400, stop_at=300)["verdict"] == "learning" and logged(key="layers")[-1] == 2
-    assert verdict(400)["verdict"] == "converged"
+def test_converged_comes_once_all_layers_have_grown(judged):
+    flat = [(3, 3), (2, 2), (2, 2), (1.99, 1.99)]
+    assert judged(*flat).verdict == "converged"
+    assert judged(*flat, fully_grown=False).verdict == judged(*flat[:2]).verdict == "learning"
 
 
-def test_overfitting_is_seen_while_layers_grow_and_the_advice_names_a_checkpoint_that_exists():
-    plbert.build_map("tr", SAMPLE, max_articles=3, vocab_size=100, workers=1)
-    settings = {"optimizer.warmup": 0.02, "optimizer.word_head_lr": 0.03, "masking.word_rate": 0.02}
-    found = verdict(1000, settings | {"checkpoint.every": 50, "checkpoint.keep": 2}, stop_at=400)
-    assert logged(key="layers")[-1] == 2 and found["verdict"] == "overfitting"
-    best = Run("runs/tr").steps()[0]
-    assert best < 350 and f"export the checkpoint of step {best}." in found["advice"]
-    shutil.rmtree(Run("runs/tr").checkpoint_at(best).path)
-    assert f"about --steps {best}." in plbert.evaluate()["advice"]
+def test_overfitting_is_seen_while_layers_grow_and_the_advice_names_a_checkpoint_that_exists(judged):
+    losses = [(3, 3), (2, 1.8), (2.1, 1.2)]
+    found = judged(*losses, fully_grown=False, saved_steps=frozenset({200}))
+    assert found.verdict == "overfitting" and "export the checkpoint of step 200." in found.advice
+    assert "about --steps 200." in judged(*losses).advice
+
+
+def test_the_jump_after_a_new_layer_is_no_divergence(judged):
+    losses = [(2, 2), (2.5, 2.5)]
+    assert (judged(*losses).verdict, judged(*losses, settled=False).verdict) == ("diverged", "learning")
 
 
 def test_diverged(corpus):
-    verdict(100)
-    assert verdict(120, rates(1.0) | {"optimizer.decay": 0})["verdict"] == "diverged"
+    verdict(40)
+    assert verdict(60, rates(1.0) | {"optimizer.decay": 0})["verdict"] == "diverged"
 
 
 @pytest.mark.parametrize(

@@ -144,7 +144,7 @@ def test_a_voices_own_encoder_takes_a_branch_and_a_weak_text_model_is_named(corp
     assert json.loads(Path("out/export.json").read_bytes())["text_branch"]["unknown_pieces"] > 0.5
 
 
-def test_eval_shows_the_branch_beside_the_plain_encoder(run, exported):
+def test_eval_shows_the_branch_beside_the_plain_encoder(run, exported, brief_probe):
     save_recordings("grids", 12)
     branched, plain = plbert.evaluate(run, probes=["grids"], text_model=str(exported[0] / "bert"))["runs"]
     assert plain["run"] in branched["speech"]["grids"]["differences"]

@@ -5,6 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
+import torch
+
 import plbert
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
@@ -15,19 +17,32 @@ from tests.voices import save_recordings
 
 SHAPE = {"model": {"hidden": 8, "heads": 2, "ffn": 8, "layers": 3, "embedding": 8}, "hardware.precision": "fp32"}
 STEPS, STOP = 6, 3
+MORE = {
+    "en": ["**Mail** sam@example.org, or call 555-0182.", "SHOW US A $9 TOLL.", "[Nara](/nˈɑɹə/) won 4-2."],
+    "tr": ["Sayımız 12. Sonra www.example.org'a 1/2'sini yazdık."],
+}
 
 
 def save_pipelines(file):
-    """For the texts of the first release."""
+    """For the texts of the first release, and some that later ones read differently."""
     saved = {}
     for language, first in json.loads(file.with_name("pipelines-0.1.0.json").read_bytes()).items():
         spec = TextSpec.create(first["pipeline"]["language"], first["pipeline"]["g2p"])
         spec.save(Path())
         saved[language] = {
             "pipeline": json.loads(Path("pipeline.json").read_bytes()),
-            "phonemes": {text: Pipeline(spec).line(text).phonemes for text in first["phonemes"]},
+            "phonemes": {
+                text: Pipeline(spec).line(text).phonemes for text in (*first["phonemes"], *MORE.get(language, ()))
+            },
         }
     write(file, json.dumps(saved, ensure_ascii=False))
+
+
+def word_vectors(folder, phonemes):
+    """A few numbers of the text branch's output."""
+    encoder = plbert.load(folder)
+    ids = encoder.encode_phonemes(phonemes).ids[None]
+    return encoder.model.text_branch(ids, torch.ones_like(ids))[0, ::8, :4]
 
 
 def main():
@@ -41,10 +56,12 @@ def main():
     save_bert("data/tr")
     for lang in ("tr", "hi"):
         plbert.build_map(lang, f"{lang}.txt", f"pieces/{lang}", workers=1, tokenizer="bert")
+    plbert.build_map("tr", "tr.txt", "kokoro/tr", workers=1, voice="kokoro")
     runs = {
         "plain": {"data": "data/tr", "settings": SHAPE},
         "mixed": {"data": ["pieces/tr", "pieces/hi"], "teacher": "bert", "settings": SHAPE | {"teacher.dimensions": 4}},
         "voiced": {"data": "data/tr", "settings": SHAPE | {"voice": {"model": "runs/plain", "dimensions": 4}}},
+        "repeating": {"data": "kokoro/tr", "teacher": "none", "settings": SHAPE | {"batch.repeat_after": 2}},
     }
     expected = {}
     for name, options in runs.items():
@@ -58,6 +75,8 @@ def main():
     plbert.import_original("exports/styletts2", "exports/imported")
     encoded = plbert.load("runs/plain").encode(SENTENCES[0])
     expected["encoded"] = {"phonemes": encoded.phonemes, "states": encoded.hidden_states[:3].tolist()}
+    plbert.export("runs/plain", out="exports/branched", text_model="bert")
+    expected["word_vectors"] = word_vectors("exports/branched", encoded.phonemes).tolist()
     write("expected.json", json.dumps(expected))
 
     # What remains must not name this machine's folders.

@@ -117,7 +117,7 @@ def prepare(page, original, recordings):
         datasets.Dataset.from_list(records).save_to_disk("PL-BERT/wikipedia.processed")
 
 
-@pytest.mark.usefixtures("user_files", "wiki")
+@pytest.mark.usefixtures("user_files", "wiki", "brief_probe")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
 def test_the_commands_work(page, shell, original, request):
     prepare(page.stem, original, lambda: request.getfixturevalue("recorded")[0])

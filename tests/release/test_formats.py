@@ -13,7 +13,7 @@ from plbert.corpus.store import Corpus
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec, installed_version
 from tests.helpers import SENTENCES, rows, write
-from tests.release.make import STEPS, STOP
+from tests.release.make import STEPS, STOP, word_vectors
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
 
@@ -67,6 +67,13 @@ def test_a_run_resumes_to_where_that_release_would_have_ended(expected, name):
 def test_an_encoder_gives_the_states_that_it_gave(expected, folder):
     states = plbert.load(folder).encode_phonemes(expected["encoded"]["phonemes"]).hidden_states
     torch.testing.assert_close(states[:3], torch.tensor(expected["encoded"]["states"]), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("expected", [path for path in RELEASES if (path / "exports/branched").exists()], indirect=True)
+def test_a_text_branch_gives_the_vectors_that_it_gave(expected):
+    found = word_vectors("exports/branched", expected["encoded"]["phonemes"])
+    torch.testing.assert_close(found, torch.tensor(expected["word_vectors"]), atol=1e-3, rtol=0)
+    assert found.any() and plbert.verify("exports/branched")["ok"]
 
 
 def test_an_export_is_verified_and_replaced(expected):

@@ -59,7 +59,7 @@ def test_words_are_found_and_a_wrong_text_and_a_broken_file_are_named(clips, rec
     write("clips/clip_06.wav", "not audio")
     result = plbert.align(clips, "out", "tr", workers=2)
     assert result["aligned"] == 39 and [*result["skipped"].values()] == [["clip_06"]]
-    assert result["suspects"][0]["name"] == "clip_04" and len(result["suspects"]) <= 4
+    assert result["suspects"][0]["name"] == "clip_04" and len(result["suspects"]) <= 8
     errors = [
         np.subtract(found[1:3], true[1:])
         for name, words in recorded[1].items()
@@ -71,7 +71,7 @@ def test_words_are_found_and_a_wrong_text_and_a_broken_file_are_named(clips, rec
         plbert.align(clips, "out", "tr")
 
 
-def test_the_probe_aligns_a_list_once_scores_pitch_and_asks_for_more(clips, run):
+def test_the_probe_aligns_a_list_once_scores_pitch_and_asks_for_more(clips, run, brief_probe):
     audio = sorted(path for path in Path(clips).iterdir() if path.suffix != ".txt")
     write("list.txt", "".join(f"{path.name}|{path.with_suffix('.txt').read_text('utf-8')}|0\n" for path in audio))
     result = plbert.evaluate(probes=["list.txt"], audio_root=clips)

@@ -47,8 +47,9 @@ def test_given_phonemes_are_kept_as_they_are():
 
 
 def test_a_characters_code_is_never_recited():
-    with pytest.raises(InputError, match="unreadable word"):
+    with pytest.raises(InputError, match="Can't phonemise"):
         pipeline("en").line("The set ℵ is large.")
+    assert "lˌɛɾɚ" not in pipeline("en").line("Act Ⅳ opens.").phonemes
 
 
 def test_what_turkce_vurgu_cant_read_goes_to_espeak():

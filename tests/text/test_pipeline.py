@@ -3,10 +3,11 @@ from difflib import SequenceMatcher
 import pytest
 from phonemizer.backend import EspeakBackend
 
+from plbert.errors import InputError
 from plbert.maps.symbols import PUNCTUATION
-from plbert.text import espeak
 from plbert.text.pipeline import Pipeline, UnspeakableError
 from plbert.text.spec import TextSpec
+from plbert.text.support import languages
 from tests.helpers import SENTENCES, shared, write
 from tests.text.test_normalize import pipeline
 
@@ -59,20 +60,17 @@ def test_what_espeak_would_spell_out_is_refused(lang, text):
 
 
 def test_a_lexicon_overrides_the_g2p():
-    lexicon = write("lexicon.txt", "# names\nIŞIK\tz ˈa p\n", "utf-16")
+    lexicon = write("lexicon.txt", "# names\nIşık\tz ˈa p\n", "utf-16")
     spoken = Pipeline(TextSpec.create("tr", lexicon=lexicon)).line("Bu ışık yandı.")
     assert sounds(spoken) == ["bʊ", "zˈap", "jandˈɯ"]
 
 
-def test_every_voice_opens_or_is_refused_by_name():
-    refused = set()
-    for voice in espeak.installed()[1]:
-        try:
-            Pipeline(TextSpec.create(voice))
-        except Exception as error:
-            assert "no spaces" in str(error), voice
-            refused.add(voice)
+def test_a_script_without_spaces_is_refused_by_name():
+    refused = {row["code"] for row in languages()["languages"] if row["support"] == "refused"}
     assert refused == {"hak", "my", "shn", "th", "yue"}
+    for voice in refused:
+        with pytest.raises(InputError, match="no spaces"):
+            TextSpec.create(voice)
 
 
 def test_styletts2s_own_list_is_reproduced():

@@ -21,7 +21,7 @@ def test_injected_symbols_are_the_marks_and_the_rare_sounds():
 
 def test_injected_symbols_fill_whole_words_that_are_not_predicted(corpus):
     config = validated(Config, preset("tiny") | {"masking.stray_rate": 0.2}, "")
-    masked = loader(config, corpus).sampler.masked(1)[0]
+    masked = loader(config, corpus).sampler.masked(1, objectives_of(config, Mixture([corpus])))[0]
     words, injected = masked.rows.words, masked.injected
     assert 0.1 < injected[words >= 0].mean() < 0.25
     assert (np.isin(words, words[injected]) == injected).all()

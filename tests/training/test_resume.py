@@ -129,7 +129,12 @@ def test_a_full_disk_leaves_earlier_checkpoints_whole(run):
 
 def test_checkpoints_come_by_the_clock_and_the_last_few_and_the_best_stay(corpus, monkeypatch):
     evaluate = Validator.evaluate
-    monkeypatch.setattr(Validator, "evaluate", lambda *a: evaluate(*a).model_copy(update={"word_loss": abs(a[2] - 4)}))
+
+    def best_at_step_4(validator, model, step, settled):
+        found = evaluate(validator, model, step, settled)
+        return found.model_copy(update={"objectives": found.objectives.model_copy(update={"weighted": abs(step - 4)})})
+
+    monkeypatch.setattr(Validator, "evaluate", best_at_step_4)
     plbert.train(config="tiny", steps=10, settings={"checkpoint.minutes": 1e-9, "validation.every": 2})
     assert Run("runs/tr").steps() == [4, 8, 9, 10]
 

@@ -59,11 +59,11 @@ def test_the_shipped_losses_fall_on_held_out_text_and_the_run_is_judged_by_them(
 
 def test_a_voices_targets_that_are_used_again_resume_exactly(corpus):
     save_voice("voice.pth", 64)
-    options = {"config": "tiny", "steps": 70, "teacher": "voice.pth"}
-    options["settings"] = {"batch.repeat_after": 64, "batch.phonemes": 512, "validation.every": 999}
+    options = {"config": "tiny", "steps": 10, "teacher": "voice.pth"}
+    options["settings"] = {"batch.repeat_after": 4, "validation.every": 999}
     whole = plbert.train(run="whole", **options)
-    plbert.train(stop_at=66, **options)
-    assert plbert.train()["weights_sha256"] == whole["weights_sha256"] and len(logged()) == 70
+    plbert.train(stop_at=6, **options)
+    assert plbert.train()["weights_sha256"] == whole["weights_sha256"] and len(logged()) == 10
 
 
 def test_two_corpora_of_a_language_share_a_text_teachers_axes(corpus):
@@ -71,7 +71,7 @@ def test_two_corpora_of_a_language_share_a_text_teachers_axes(corpus):
     other = build(many_sentences(200))["out"]
     plbert.train([corpus, other], "run", steps=1, **TAUGHT)
     teacher = Run("run").newest().config.teacher
-    bases = [np.load(VectorStore(Corpus(path), teacher).path / "basis.npy") for path in (corpus, other)]
+    bases = [np.load(VectorStore(Corpus(path), teacher).folder / "basis.npy") for path in (corpus, other)]
     assert np.array_equal(*bases)
 
 

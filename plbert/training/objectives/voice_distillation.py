@@ -37,7 +37,7 @@ class VoiceDistillation(Objective):
         hidden = self._teacher.encoder.shape.hidden
         if not self._dimensions and (hidden != config.model.hidden or config.losses.symbol):
             raise InputError(
-                f"With voice.dimensions null, the states are held to those of {config.voice.model}. That needs its "
+                f"With voice.dimensions null, the states are matched to those of {config.voice.model}. That needs its "
                 f"hidden size, {hidden}, and losses.symbol 0."
             )
         if (self._dimensions or 0) > hidden:
