@@ -88,10 +88,26 @@ def test_two_processes_agree_on_the_length(corpus):
 def test_the_forecast_counts_the_layers_to_come(monkeypatch):
     config, now = validated(Config, {"steps": 100}, ""), [0.0]
     monkeypatch.setattr(pace.time, "monotonic", lambda: now[0])
-    forecast, layers = pace.Forecast(config, 100), [2 + int(10 * min(1, step / 80.5) ** 2) for step in range(1, 101)]
+    forecast, layers = (
+        pace.Forecast(config, range(1, 101)),
+        [2 + int(10 * min(1, step / 80.5) ** 2) for step in range(1, 101)],
+    )
     for step, count in enumerate(layers, start=1):
         now[0] += count + 1.5
         assert forecast.left(step, count) == pytest.approx(sum(layers[step:]) + 1.5 * (100 - step))
+
+
+@pytest.mark.parametrize(("first", "slow"), [(1, range(25, 129)), (301, range(301, 429))])
+def test_the_forecast_counts_the_teacher_only_until_its_states_are_kept(monkeypatch, first, slow):
+    settings = {"steps": 900, "voice.model": "kokoro", "batch.phonemes": 1024, "batch.repeat_after": 128}
+    config, steps, now = validated(Config, preset("small") | settings, ""), range(first, 901), [0.0]
+    monkeypatch.setattr(pace.time, "monotonic", lambda: now[0])
+    monkeypatch.setattr("plbert.training.objectives.voice_distillation.default_device", lambda: torch.device("cpu"))
+    forecast, layers = pace.Forecast(config, steps), config.model.layers
+    seconds = [0.4 + 2.5 * (step in slow) for step in steps]
+    for done, step in enumerate(steps[:-1], start=1):
+        now[0] += seconds[done - 1]
+        assert 0.5 < forecast.left(step, layers) / sum(seconds[done:]) < 2
 
 
 def test_only_long_runs_are_compiled():

@@ -22,7 +22,7 @@ class Display(Callback):
 
     def start(self) -> None:
         self._show = self._exits.enter_context(progress("training", in_logs=False))
-        self._forecast = Forecast(self._config, self._steps.stop - 1)
+        self._forecast = Forecast(self._config, self._steps)
 
     def after_step(self, record: StepRecord) -> None:
         step, last = record.step, self._steps[-1]

@@ -7,6 +7,7 @@ from plbert.batches.packing import WIDTHS
 from plbert.config import Config, Shape
 from plbert.model.encoder import layer_flops
 from plbert.runs.metrics import StepRecord
+from plbert.training.objectives.voice_distillation import VoiceDistillation
 from plbert.training.schedule import layer_steps
 
 _FORECAST_SECONDS = 10
@@ -35,16 +36,16 @@ class Speed:
 
 
 class Forecast:
-    """Estimates the time left. A step costs a fixed time (heads, optimiser, teacher) plus a time for each layer."""
+    """Estimates the time left. A step costs a time for the heads and optimiser, for each layer, and for a teacher."""
 
-    def __init__(self, config: Config, last_step: int) -> None:
-        self._config, self._last = config, last_step
+    def __init__(self, config: Config, steps: range) -> None:
+        self._config, self._last = config, steps.stop - 1
         self._started, self._steps, self._work = time.monotonic(), 0, 0.0
         self._layers_to_come = 0
         self._layers = 0
         # A voice's encoder is `base`-sized, and makes no backward pass.
-        teacher = Shape().layers * layer_flops(Shape(), WIDTHS[1]) / 3 / layer_flops(config.model, WIDTHS[1])
-        self._fixed = _FIXED_WORK + teacher * bool(config.voice.model)
+        self._teacher = Shape().layers * layer_flops(Shape(), WIDTHS[1]) / 3 / layer_flops(config.model, WIDTHS[1])
+        self._teacher_steps = VoiceDistillation.steps_that_run_the_teacher(config, steps)
 
     @property
     def is_sound(self) -> bool:
@@ -52,10 +53,12 @@ class Forecast:
 
     def left(self, step: int, layers: int) -> float:
         """Call it after each step."""
-        self._steps, self._work = self._steps + 1, self._work + layers + self._fixed
+        self._steps += 1
+        self._work += layers + _FIXED_WORK + self._teacher * (step in self._teacher_steps)
         if layers == self._layers:
             self._layers_to_come -= layers
         else:
             self._layers, self._layers_to_come = layers, layer_steps(step + 1, self._last, self._config, layers)
-        work_to_come = self._layers_to_come + self._fixed * (self._last - step)
+        teacher_steps = range(max(step + 1, self._teacher_steps.start), self._teacher_steps.stop)
+        work_to_come = self._layers_to_come + _FIXED_WORK * (self._last - step) + self._teacher * len(teacher_steps)
         return (time.monotonic() - self._started) / self._work * work_to_come

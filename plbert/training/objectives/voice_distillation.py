@@ -1,5 +1,6 @@
 """Distils a voice's encoder: the main components of its states, or, to keep a voice intact, the whole states."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -50,6 +51,16 @@ class VoiceDistillation(Objective):
     @classmethod
     def claim(cls, config: Config) -> Claim | None:
         return Claim(order=0, energy=1, size=config.voice.dimensions) if config.voice.dimensions else None
+
+    @classmethod
+    def steps_that_run_the_teacher(cls, config: Config, steps: range) -> range:
+        """On a CPU, the other steps use states that were kept from fitting the axes, or from the same sentences."""
+        if not cls.is_on(config):
+            return range(0)
+        if not (config.batch.repeat_after and config.voice.dimensions and default_device().type == "cpu"):
+            return steps
+        kept_from_fitting = math.ceil(_FITTED_SYMBOLS / config.batch.phonemes) if steps.start == 1 else 0
+        return steps[kept_from_fitting : config.batch.repeat_after]
 
     @property
     def teachers(self) -> dict[str, str]:
