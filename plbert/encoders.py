@@ -13,6 +13,7 @@ from plbert.model.weights import read_model
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import EXPORT_RECORD, Export, Imported
 from plbert.runs.locate import open_folder
+from plbert.voices import checkpoint_of
 
 
 def open_encoder(
@@ -24,9 +25,12 @@ def open_encoder(
 ) -> Pretrained:
     """Opens a folder as `open_folder` does, and reads its tensors. A missing, misshapen or changed one is an error.
 
+    `path` may also be the name of a published voice, which is then downloaded.
     `config` and `token_maps` are the original PL-BERT's, where they don't lie beside its checkpoint.
     `ours` is the symbol table that it will be used with.
     """
+    if path and not Path(path).exists():
+        path = checkpoint_of(Path(path))
     folder = open_folder(path, data)
     if isinstance(folder, Checkpoint | Imported):
         return _read_ours(folder)

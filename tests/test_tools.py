@@ -1,6 +1,7 @@
 """Each benchmark runs to its end on a small input. No figure that depends on the machine is checked."""
 
 import importlib
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -69,7 +70,7 @@ def test_the_step_and_the_build(tool, corpus):
 
 
 def test_the_reading_of_text(tool):
-    assert "| it |" in tool("bench_text", shared("normalisation").parent, "--lang", "it")
+    assert re.search(r"\nit +\d+\.\d%", tool("bench_text", shared("normalisation").parent, "--lang", "it"))
 
 
 def test_the_device_check_uses_a_teacher_and_never_calls_eager_speed_compiled(tool, corpus, monkeypatch):

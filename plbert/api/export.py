@@ -31,7 +31,7 @@ from plbert.runs.verifier import readable_by
 from plbert.speech.audio_check import unfamiliar_sounds
 from plbert.speech.list_check import check_list
 from plbert.text.spelling import is_kokoros
-from plbert.voices import KOKORO, PUBLISHED, STYLETTS2, checkpoint_of, recorded_name
+from plbert.voices import KOKORO, STYLETTS2, checkpoint_of, recorded_name
 
 _UNLESS_A_VOICE_WAS_CHOSEN = Default(STYLETTS2)
 _CHECKED_SENTENCES = 8
@@ -69,7 +69,7 @@ def export(
         raise InputError("--audio-root goes with --tts-list or --tts-config.")
     out = Path(out)
     train, validation, root = (Path(path) if path else None for path in (tts_list, val_list, audio_root))
-    source = open_encoder(checkpoint_of(str(run)) if run in PUBLISHED and not Path(run).exists() else run, data)
+    source = open_encoder(run, data)
     if source.folder.resolve().is_relative_to(out.resolve()):
         raise InputError(f"--out {out} holds the encoder that is being exported. Choose another folder.")
     mixture = _corpora(source, data, needed=bool(train or validation))

@@ -131,7 +131,7 @@ def test_hugging_face(run):
     batch = AutoTokenizer.from_pretrained("out")([encoded.phonemes, "ab'"], padding=True)
     assert batch.input_ids[0] == encoded.ids.tolist()
     assert (batch.input_ids[1][:6], batch.attention_mask[1][:6]) == ([0, 43, 44, 176, 0, 0], [1, 1, 1, 1, 1, 0])
-    with pytest.raises(Exception, match=r"unk|UNK"):  # text is not phonemes, and none of it may vanish
+    with pytest.raises(Exception, match="give it phonemes, not text"):
         AutoTokenizer.from_pretrained("out")("Bugün")
     card = Path("out/README.md").read_text("utf-8")
     expected = (
