@@ -39,6 +39,8 @@ def read_lexicon(
     for line, written, phones in _entries(path, joiner):
         if not (sounds := _sounds(phones, joiner)):
             raise InputError(f"{path}, line {line}: expected a word and its phonemes, found only {written!r}.")
+        if re.search("[ˈˌː]", written):
+            raise InputError(f"{path}, line {line}: {written!r:.60} is phonemes. Put the written word first.")
         if re.search("[,;/~]", sounds) and not joiner:
             raise InputError(f"{path}, line {line}: {phones!r:.60} is more than one pronunciation. Keep one of them.")
         words = words_of(canonical(re.sub(r"\(\d+\)$", "", written)))

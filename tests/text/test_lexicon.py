@@ -60,7 +60,7 @@ def test_an_entry_applies_as_it_is_written():
     assert "biːtəbˈiː" in reader.line("We sell B2B.").phonemes
 
 
-@pytest.mark.parametrize("content", ["San Jose sæn hoʊzeɪ\nsu su\n", "su\tsu\tNOUN\n", "su\tsu, sʊ\n"])
+@pytest.mark.parametrize("content", ["San Jose sæn hoʊzeɪ\nsu su\n", "su\tsu\tNOUN\n", "su\tsu, sʊ\n", "sˈuː\tsue\n"])
 def test_an_entry_that_could_be_read_in_two_ways_is_refused_by_line(content):
     with pytest.raises(InputError, match="line 1: "):
         entries("a.txt", content, "en")
