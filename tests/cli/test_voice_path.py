@@ -47,7 +47,8 @@ def test_each_next_step_leads_on_to_speech(real_kokoro, monkeypatch):
         exported = pasted(trained)
         assert "train_first.py" in exported.stdout and "train_finetune.py" not in exported.stdout
         assert "Only a fine-tune" in pasted(exported).stdout and soundfile.info("hello.wav").duration > 0.5
-        plbert.say("Su.", "my_voice", "before.wav", stock="stock.wav")
+        said = plbert.say("Su.", "my_voice", "before.wav", stock="stock.wav")
+        assert set(said) >= {"out", "seconds", "phonemes", "style", "fine_tuned", "stock"}
 
         # The recipe saves weight norm by torch's newer names, and a fine-tune moves the branch's projection.
         parts = torch.load("my_voice/kokoro-v1_0_plbert.pth")["net"]

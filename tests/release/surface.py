@@ -29,7 +29,7 @@ JSON_CALLS = [
     "languages",
 ]
 # Their keys are data, such as reasons and symbols.
-_FREE = ("dropped", "examples", "new_symbols")
+_FREE = ("dropped", "examples", "new_symbols", "unfamiliar_sounds")
 
 
 def call(line):

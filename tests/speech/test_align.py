@@ -58,6 +58,8 @@ def test_words_are_found_and_a_wrong_text_and_a_broken_file_are_named(clips, rec
     shutil.copy("clips/clip_05.txt", "clips/clip_04.txt")
     write("clips/clip_06.wav", "not audio")
     result = plbert.align(clips, "out", "tr", workers=2)
+    assert set(result) >= {"out", "aligned", "language", "seconds", "suspects", "skipped", "next_step"}
+    assert set(result["suspects"][0]) >= {"name", "audio", "score", "words", "text"}
     assert result["aligned"] == 39 and [*result["skipped"].values()] == [["clip_06"]]
     assert result["suspects"][0]["name"] == "clip_04" and len(result["suspects"]) <= 8
     errors = [
