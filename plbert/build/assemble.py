@@ -92,7 +92,7 @@ def assemble(shards: Sequence[Path], settings: MapSettings, drops: Drops, out: P
 
 
 class _Rows:
-    """What becomes of each sentence of the shards: dropped, trained on or held out."""
+    """Records for each sentence of the shards whether it is dropped, trained on or held out."""
 
     def __init__(self, shards: Sequence[Path], drops: Drops) -> None:
         self._shards, self._drops = shards, drops
@@ -123,7 +123,7 @@ class _Rows:
             self.drop(shard, splits, np.flatnonzero(splits == _REPEATED), "duplicate")
 
     def hold_out(self) -> None:
-        """Whole documents, in the order of their hashes, so that the choice depends on nothing but their text."""
+        """Holds out whole documents, in the order of their hashes, so that the choice depends only on their text."""
         kept = self.splits == _TRAIN
         documents, owner = np.unique(self._document[kept], return_inverse=True)
         if len(documents) == 1 and len(owner) >= _SPLITTABLE_SENTENCES:
@@ -139,7 +139,7 @@ class _Rows:
         lengths = np.concatenate([pc.utf8_length(shard["phonemes"]).to_numpy() for shard, _ in self.each("phonemes")])
         sizes = np.bincount(owner, lengths[kept])
         room = min(_HELD_OUT_SHARE * sizes.sum(), _MAX_HELD_OUT_CHARACTERS)
-        # Several shorter documents say more than one long one.
+        # Several short documents are a better sample than one long one.
         candidates = np.flatnonzero(sizes <= max(room / 2, sizes.min()))
         enough = max(1, int(np.searchsorted(np.cumsum(sizes[candidates]), room)))
         self.splits[kept & np.isin(self._document, documents[candidates[:enough]], kind="sort")] = _VALIDATION
@@ -174,7 +174,7 @@ class _Sounds:
         return np.unique(np.searchsorted(self.offsets, at, side="right") - 1)
 
     def position(self, rows: np.ndarray, characters: np.ndarray) -> np.ndarray:
-        """Indices into the rows' strings as indices into `codes`."""
+        """Converts indices into the rows' strings to indices into `codes`."""
         at = self._character_offsets[rows] + characters
         return at if self._places is None else np.searchsorted(self._places, at)
 

@@ -58,7 +58,7 @@ def inherited_pipeline(folder: Path, spec: TextSpec) -> TextSpec:
 
 
 def before_corrections(spec: TextSpec, corpus: Corpus, language_file: PathLike | None) -> TextSpec:
-    """What the flags that give `spec` gave in the version of plbert that built `corpus`."""
+    """The spec that the same flags gave in the version of plbert that built `corpus`."""
     then = corpus.text
     if (corpus.manifest.plbert, then.revision) == (__version__, spec.revision):
         return spec

@@ -66,7 +66,7 @@ class _Begun(Record):
 
 
 def sources_begun(out: Path, previous: Corpus | None) -> list[SourceRecord]:
-    """Those of an unfinished build at `out`, else those of the corpus there."""
+    """The sources of an unfinished build at `out`, or else those of the corpus there."""
     if (note := scratch_path(out.resolve(), "build") / _BEGUN).is_file():
         return _Begun.read(note).sources
     return previous.manifest.sources if previous else []
@@ -86,7 +86,7 @@ def workspace(out: Path, sources: Sequence[SourceRecord] = ()) -> Iterator[Path]
         try:
             yield folder
         except InputError:
-            # A few shards are no loss, and bad input should leave nothing behind.
+            # Bad input should leave nothing behind, and a few shards are quick to make again.
             if len(list(folder.glob("*.parquet"))) <= 2:
                 shutil.rmtree(folder, ignore_errors=True)
                 with suppress(OSError):

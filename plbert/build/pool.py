@@ -81,7 +81,7 @@ class Worker:
             if (step == IDLE and step in failures) or len(failures) > 2 * _MAX_CRASHES:
                 output = (self._scratch / "log").read_bytes()[-1500:].decode(errors="replace")
                 raise PlbertError(f"A worker keeps dying, near {job.documents[0].label!r}. It printed:\n{output}")
-            # Once may be the machine's doing, and an innocent sentence must not change the corpus.
+            # One failure may be the machine's fault, so a sentence is dropped only after a second.
             if step in failures:
                 skip.add(step)
             failures.append(step)

@@ -72,7 +72,7 @@ def shard_jobs(documents: Iterable[Document], spec: TextSpec) -> Iterator[ShardJ
 def phonemize_documents(
     documents: Iterable[Document], pipeline: Pipeline, may_try: Callable[[], bool]
 ) -> tuple[list[list[Utterance]], Drops]:
-    """`may_try` is asked before each page and each sentence, so that one that kills the process can be passed over."""
+    """Phonemises documents. `may_try` is called before each page and sentence, and skips one that crashed earlier."""
     drops = Drops()
     pipeline.replaced_by_near = drops.replaced_by_near
     results = []

@@ -62,7 +62,7 @@ def make_sound_map(corpora: Sequence[Corpus], table: SymbolTable) -> SoundMap:
 
 
 def sampled(split: Split, words: int) -> Iterator[Utterance]:
-    """Sentences with about so many words, from blocks all over the split."""
+    """A sample of sentences with about this many words in all, from blocks all over the split."""
     for spoken in split.utterances(np.random.default_rng(0).permutation(len(split.block_sizes)).tolist()):
         if words <= 0:
             return

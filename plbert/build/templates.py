@@ -62,7 +62,7 @@ def render_template(inner: str, own: Mapping[str, str]) -> str | None:
 
 
 def _measure(arguments: list[str]) -> str | None:
-    """`5|km|mi` as "5 km": the unit's words are the language file's business, and the conversion is left out."""
+    """Renders `5|km|mi` as "5 km". The conversion is left out, and the language file reads the unit."""
     if len(arguments) >= 4 and arguments[1] in _RANGES and _NUMBER.fullmatch(arguments[2]):
         amount, rest = arguments[0] + _RANGES[arguments[1]] + arguments[2], arguments[3:]
     else:

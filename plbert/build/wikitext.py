@@ -166,7 +166,7 @@ class _Renderer:
 
     @staticmethod
     def _can_close(mark: str, stack: list[tuple[str, list[str]]]) -> bool:
-        """A stray `]]` closes nothing; the end of a template or table also closes what was left open in it."""
+        """Whether a closing bracket matches. A stray `]]` doesn't; a template's or table's end closes all inside it."""
         return any(opener == _OPENERS[mark] for opener, _ in (stack[-1:] if mark == "]]" else stack))
 
     def _tag(self, token: re.Match[str], text: str) -> tuple[str, int]:

@@ -33,7 +33,7 @@ def main() -> None:
         step[0] = IDLE
         write_shard(path, documents, drops, pipeline().spec.rules.fold)
 
-    # A shard is a great many small lists, and the collector would keep walking them.
+    # A shard is many small lists, which the garbage collector would scan again and again.
     gc.disable()
     while requests.peek(1):
         reply: Exception | None = None

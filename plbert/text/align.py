@@ -38,14 +38,14 @@ _FEATURES = _Features()
 
 
 def align(heard: str, alone: Sequence[str]) -> list[Span] | None:
-    """A span of `heard` for each word, in order, covering all but the spaces between words; None if none fits."""
+    """Each word's span in `heard`, the clause's phonemes. Only spaces lie between the spans. None if nothing fits."""
     if not heard or not alone:
         return None
     return _by_groups(heard, alone) or _by_anchors(heard, alone)
 
 
 def _by_groups(heard: str, alone: Sequence[str]) -> list[Span] | None:
-    """The common case: every word has as many groups as it has alone, and sounds much the same."""
+    """The common case: the clause splits at its spaces into groups that resemble the words read alone."""
     spans, start = [], 0
     padded = heard + " "
     for word in alone:
@@ -63,7 +63,7 @@ def _by_groups(heard: str, alone: Sequence[str]) -> list[Span] | None:
 
 
 def _by_anchors(heard: str, alone: Sequence[str]) -> list[Span] | None:
-    """Cuts beside groups that sound exactly as they do alone, and searches only the stretches in between."""
+    """Fixes the words that sound exactly as they do alone, and searches only the stretches between them."""
     groups = heard.split(" ")
     expected: list[str] = []
     word_at = {}
@@ -89,7 +89,7 @@ def _by_anchors(heard: str, alone: Sequence[str]) -> list[Span] | None:
 
 @lru_cache(maxsize=50_000)
 def _search(heard: str, alone: tuple[str, ...]) -> list[Span] | None:
-    """The cheapest cuts by edit distance, among those that leave each word resembling itself."""
+    """The cuts with the least edit distance, among those where each word resembles its pronunciation alone."""
     if len(alone) == 1:
         return [(0, len(heard))] if _resembles(heard, alone[0], 0.7) else None
     if (spans := _by_groups(heard, alone)) or len(heard) > _LONGEST_SEARCH:
@@ -123,7 +123,7 @@ def _resembles(heard: str, alone: str, tolerance: float) -> bool:
 
 
 def _can_cut(heard: str, at: int) -> bool:
-    """Not inside a phone, and not between a stress mark and its vowel."""
+    """Whether a word may begin here: not inside a phone, and not between a stress mark and its vowel."""
     before, after = heard[at - 1], heard[at]
     if JOINER in heard:
         return after == " " or before == JOINER

@@ -36,7 +36,7 @@ def is_unspaced(code: str) -> bool:
 
 
 def back_end_for(code: str) -> str | None:
-    """The one that a language without spaces needs."""
+    """The back end that a language without spaces needs, if it is such a language."""
     base = base_language(code)
     if {"yue", "hak", "nan"} & set(re.split("[-_]", code.lower())):  # as in zh-yue: other languages in the same script
         return None

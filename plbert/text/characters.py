@@ -49,14 +49,17 @@ def canonical(line: str) -> str:
 
 
 def with_our_marks(paragraph: str) -> str:
-    """More scripts' punctuation as ours. It is apart from `canonical`, on which saved pipelines depend."""
+    """Converts other scripts' punctuation to that of the symbol table.
+
+    This is not part of `canonical`, whose output must not change under saved pipelines.
+    """
     if paragraph.isascii():
         return paragraph
     return _UNSPACED_STOP.sub(". ", _OTHER_MARK.sub(lambda match: _MARKS[match[0]], paragraph))
 
 
 def tokenize(sentence: str, split_hyphens: bool) -> list[str]:
-    """Words, brackets, and punctuation in the forms that the symbol table has."""
+    """Splits text into words, brackets, and punctuation in the forms that the symbol table has."""
     if "-" in sentence or "–" in sentence:
         sentence = _DASH.sub(" — ", sentence).replace("–", " ")
         if split_hyphens:

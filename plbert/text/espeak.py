@@ -1,4 +1,4 @@
-"""espeak-ng, through `phonemizer`'s binding, guarded against the state that one exotic letter leaves behind."""
+"""espeak-ng, through `phonemizer`'s binding. Some rare letters corrupt its later output, and that is detected."""
 
 import re
 import shutil
@@ -55,7 +55,10 @@ class Espeak:
         return switches
 
     def recover(self) -> bool:
-        """Whether output since the last call was corrupt. Reloading the voice mends it; a new library would leak."""
+        """Whether the output since the last call was corrupt. If so, the voice is reloaded, which mends it.
+
+        Loading the library again would mend it too, but leaks memory.
+        """
         if not self._suspects:  # only a character not met before, or a change of language, can do it
             return False
         suspects, self._suspects = self._suspects, set()
@@ -88,7 +91,7 @@ def _open_library() -> Any:
     from phonemizer.backend.espeak.wrapper import EspeakWrapper  # slow, and not needed to train
 
     class OwnWrapper(EspeakWrapper):
-        """`import kokoro` points the wrapper's class at misaki's espeak-ng, whose phonemes differ. This one stays."""
+        """A wrapper that keeps its library when `import kokoro` points phonemizer at misaki's espeak-ng."""
 
         _ESPEAK_LIBRARY = _ESPEAK_DATA_PATH = None
 
@@ -108,7 +111,7 @@ def _open_library() -> Any:
 
 
 def _library_beside_program() -> Path | None:
-    """conda and Windows installs are not on the loader's path."""
+    """Looks for the library near the espeak-ng program, since conda and Windows keep it off the loader's path."""
     prefixes = [Path(sys.prefix), Path(sys.prefix) / "espeak-ng"]
     if program := shutil.which("espeak-ng"):
         prefixes += Path(program).resolve().parents[:2]

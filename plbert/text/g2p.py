@@ -18,7 +18,7 @@ class G2P(Protocol):
         """The phonemes of a run of words without punctuation, with spaces between the spoken words."""
 
     def recover(self) -> bool:
-        """Whether output since the last call can't be trusted. Afterwards it can again."""
+        """Whether the output since the last call was corrupt. The G2P is reset, so later output is sound."""
 
 
 class Segmenter(ABC):
@@ -63,7 +63,7 @@ class Plugin:
 
 
 class Verbatim:
-    """For text that already is phonemes."""
+    """A G2P that returns its input, for text that already is phonemes."""
 
     def __call__(self, text: str) -> str:
         return text

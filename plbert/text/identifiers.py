@@ -1,4 +1,4 @@
-"""What is not prose within a sentence, rewritten as people say it: addresses, phone numbers, capitals and pictures."""
+"""Rewrites web and mail addresses, phone numbers, capitals and emoji as people say them."""
 
 import re
 import unicodedata
@@ -39,7 +39,7 @@ _STAYS_IN_CAPITALS = regex.compile(r"[IVX]{2,}|[B-DF-HJ-NP-TV-XZ]+")
 
 
 def read_urls(text: str, normalizer: Normalizer) -> str:
-    """Nobody says "https://"."""
+    """Rewrites URLs as they are spoken, without the scheme."""
     return _URL.sub(lambda url: _with_signs_named(url[1].rstrip("/"), normalizer), text)
 
 
@@ -61,7 +61,10 @@ def _plain(styled: str) -> str:
 
 
 def _with_signs_named(address: str, normalizer: Normalizer) -> str:
-    """A sign that the language has no word for is left to the G2P, unless that would take it for punctuation."""
+    """Replaces each sign by the language's word for it.
+
+    A sign without a word is left to the G2P, unless the G2P would take it for punctuation.
+    """
     words = {"dot": normalizer.words.get("point", "")} | normalizer.words
 
     def named(sign: re.Match[str]) -> str:
@@ -72,7 +75,10 @@ def _with_signs_named(address: str, normalizer: Normalizer) -> str:
 
 
 def _phone(written: str, normalizer: Normalizer) -> str:
-    """Digit by digit, with a pause between the groups, if they can't be an amount, a range, a date or a list."""
+    """Reads a phone number digit by digit, with a pause between its groups.
+
+    Digits that could be an amount, a range, a date or a list are left as they are.
+    """
     groups = re.findall(r"\d+", written)
     sizes = [*map(len, groups)]
     is_amount = (
@@ -94,7 +100,7 @@ def _phone(written: str, normalizer: Normalizer) -> str:
 
 
 def _unshouted(sentence: str, rules: Rules) -> str:
-    """A sentence that is all in capitals is words, and not a row of acronyms."""
+    """Puts a sentence that is all in capitals into lower case, so that it isn't spelled out as acronyms."""
     words = _WORD.findall(sentence)
     if not sentence.isupper() or len(words) < (2 if sentence.endswith("!") else 3):
         return sentence

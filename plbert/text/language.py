@@ -93,7 +93,7 @@ def base_language(code: str) -> str:
 
 
 def pick_language(languages: Mapping[str, str], wanted: str | None, owner: str) -> str:
-    """The name that the user means, among names with their languages. Of one, they need not say it."""
+    """Picks the corpus or pipeline that `--lang` means. If there is only one, `--lang` may be left out."""
     if not wanted and len(languages) == 1:
         return next(iter(languages))
     tag = (wanted or "").strip().lower().replace("_", "-")
@@ -140,7 +140,7 @@ def load_rules(code: str, file: PathLike | None = None) -> Rules:
 
 
 def own_file(code: str) -> Path | None:
-    """One in the working folder, unless that is plbert's checkout."""
+    """The language file in the working folder, unless that folder is plbert's checkout."""
     path = _language_file(code, Path("configs/languages"))
     return None if path and path.resolve().is_relative_to(shipped("languages").resolve()) else path
 
@@ -169,7 +169,7 @@ def _read_extending(path: Path) -> dict[str, Any]:
 
 
 def _merged(base: Any, own: Any) -> Any:
-    """Tables gain the file's entries, and its rules come before the others."""
+    """Lays a file over the one that it extends. Its entries join the tables, and its rules come first."""
     if isinstance(base, dict) and isinstance(own, dict):
         return base | {key: _merged(base.get(key), value) for key, value in own.items()}
     return own + base if isinstance(base, list) and isinstance(own, list) else own

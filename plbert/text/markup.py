@@ -25,7 +25,10 @@ def revealed(text: str) -> str:
 
 
 def without_markup(text: str) -> str:
-    """Headings, list items and table rows become paragraphs. Given phonemes stay, hidden, as `word/phonemes`."""
+    """Removes markup, and makes paragraphs of headings, list items and table rows.
+
+    Each `[word](/phonemes/)` is kept as `word/phonemes`, in private-use characters that the rules don't touch.
+    """
     text = _RULE_OR_FENCE.sub("", HIDDEN.sub("", text))
     text = _TABLE_ROW.sub(lambda row: f"\n{row[1].replace('|', ',')}\n", _BLOCK_START.sub(r"\n\1\n", text))
     if not _MAY_BE_MARKUP.search(text):

@@ -1,6 +1,6 @@
 """Makes text speakable: a language file's rewriting rules, and then the reader of numbers.
 
-It runs before sentences are split, since the full stop of "15." or "Dr." ends none.
+It runs before sentences are split, since the full stop of "15." or "Dr." doesn't end a sentence.
 """
 
 import re
@@ -97,7 +97,7 @@ class Normalizer:
                             )
 
     def digits(self, digits: str) -> str:
-        """One by one."""
+        """Reads a number digit by digit."""
         return self._filters.get("digits", " ".join)(digits)
 
     def __call__(self, text: str) -> str:

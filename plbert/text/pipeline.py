@@ -34,7 +34,7 @@ _STAND_IN = "Tamatam"
 # espeak-ng cuts a longer clause wherever its buffer ends. It holds Hangul decomposed.
 _LONGEST_CLAUSE_WORDS, _LONGEST_CLAUSE_BYTES = 40, 500
 
-# Is told of a word that can't be read, which is then left out.
+# A callback for each word that can't be read. The word is then left out.
 OnUnreadable = Callable[[str], None]
 
 
@@ -66,7 +66,7 @@ class Pipeline:
 
     @classmethod
     def restore(cls, spec: TextSpec, g2p: str | None = None) -> "Pipeline":
-        """For a spec read from a file. A file may be a stranger's, so it never makes us import code by itself."""
+        """The pipeline of a saved spec. The file may be a stranger's, so only `g2p` can allow a plug-in."""
         if spec.g2p not in (ESPEAK, VERBATIM, *back_ends.BACK_ENDS, g2p):
             raise InputError(
                 f"These phonemes came from the Python function {spec.g2p!r}. "
@@ -116,7 +116,7 @@ class Pipeline:
         return HIDDEN.sub(lambda own: own[0] if "/" in revealed(own[0]) else revealed(own[0]), normalized)
 
     def speak_for_corpus(self, sentence: str) -> Utterance:
-        """Like `speak`, but it also refuses what can be read and would only teach a model wrongly."""
+        """Like `speak`, but it also refuses sentences that are readable and would be bad training data."""
         if self._latin_is_foreign and self.spec.g2p != VERBATIM:
             latin = sum(map(len, re.findall("[A-Za-z]+", sentence)))
             if latin > sum(map(len, self._own_letters.findall(sentence))):
@@ -242,7 +242,7 @@ class Pipeline:
         return result
 
     def _clauses(self, sentence: str) -> Iterator[tuple[list[str], list[str], str]]:
-        """Runs of audible words, how each sounds alone, and the mark that ends the run."""
+        """Yields each clause: its spoken words, each word's phonemes when read alone, and its closing punctuation."""
         words: list[str] = []
         alone: list[str] = []
         remembered, size = self.pronounce.remembered.get, 0
@@ -285,7 +285,7 @@ class Pipeline:
 
 
 def _replaced(phonemes: str, spans: Sequence[Span], replacements: Sequence[str | None]) -> tuple[str, list[Span]]:
-    """With other phonemes for each word that has some, and the words' new spans."""
+    """Puts the overriding phonemes in place of their words' own, and returns the new spans too."""
     result, moved, previous = "", [], 0
     for sounds, (start, end) in zip(replacements, spans, strict=True):
         result += phonemes[previous:start]

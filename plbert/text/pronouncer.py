@@ -1,4 +1,4 @@
-"""A G2P as the pipeline uses it: its output mended, each word checked, and the lexicon laid over it."""
+"""Wraps a G2P for the pipeline: corrects its notation, checks each word, and applies the lexicon."""
 
 import re
 import unicodedata
@@ -38,7 +38,7 @@ class Pronouncer:
         self._audible: set[str] = set()
         self._ipa: set[str] = set()
         self._recited: dict[str, bool] = {}
-        # Some voices spell it, letter by letter.
+        # Some voices spell the carrier word letter by letter, and can't use it.
         self._reads_carrier = not (self._revised and self._is_espeak and " " in self(_CARRIER))
 
     def __call__(self, text: str) -> str:
@@ -83,7 +83,7 @@ class Pronouncer:
         return [sounds or (self._stressed(word, own) if _ACUTE in word else None) for sounds, word, own in pairs]
 
     def look_up(self, words: list[str]) -> list[str | None]:
-        """The longest phrase wins."""
+        """Finds the words in the lexicon. Where entries overlap, the longest phrase wins."""
         keys, lexicon = [*map(self.spec.rules.fold, words)], self.spec.lexicon
         found: list[str | None] = []
         while (at := len(found)) < len(keys):
@@ -118,7 +118,7 @@ class Pronouncer:
         return sounds
 
     def _is_misread(self, word: str, sounds: str) -> bool:
-        """espeak-ng writes '?' for a sound that it has no IPA for, and recites a strange letter's name or number."""
+        """Whether espeak-ng wrote '?' for a sound, or read out the name or code of a letter that it doesn't know."""
         if self._revised and self.spec.g2p in (ESPEAK, *back_ends.BACK_ENDS) and self._has_silent_part(word, sounds):
             return True
         if not self._is_espeak:
@@ -132,7 +132,7 @@ class Pronouncer:
         return len(sounds) > 3 * len(unicodedata.normalize("NFD", word)) + 8
 
     def _is_recited(self, character: str) -> bool:
-        """For a character that it has no name for, espeak-ng says "letter" and the digits of its code, as one word."""
+        """Whether espeak-ng read out a character's code, which it does as "letter" and the digits in one word."""
         if character not in self._recited:
             is_odd = not character.isascii() and not regex.match(r"[\p{Nd}\p{M}]", character)
             groups = self(character).split() if is_odd else []
@@ -140,7 +140,7 @@ class Pronouncer:
         return self._recited[character]
 
     def _has_silent_part(self, word: str, sounds: str) -> bool:
-        """A sign, digit or letter that has no sound alone, and without which the word sounds the same."""
+        """Whether the G2P skips a sign, digit or letter: it has no sound alone, and adds none to the word."""
         for character in () if self._audible.issuperset(word) else set(word) - self._audible:
             if not _MUST_SOUND.match(character) or self(character):
                 self._audible.add(character)

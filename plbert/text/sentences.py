@@ -1,4 +1,7 @@
-"""Splits a normalised paragraph into sentences. In doubt it doesn't: two in a row harm less than half of one."""
+"""Splits a normalised paragraph into sentences.
+
+A doubtful break is not made, since two sentences in one row do less harm than half a sentence.
+"""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +23,7 @@ _WINDOW = 4000  # characters
 
 
 def split_unspaced(paragraph: str) -> list[str]:
-    """No space follows a full stop here, which a general splitter waits for."""
+    """Splits a script without spaces. A general splitter would wait for a space after the full stop."""
     return _UNSPACED_SENTENCE.findall(paragraph)
 
 
@@ -41,7 +44,7 @@ def split_whole(language: str, paragraph: str) -> list[str]:
 
 
 def _pieces(language: str, paragraph: str) -> Iterator[str]:
-    """A window at a time, since some languages' splitters take time in the square of the length."""
+    """Splits a window of text at a time, since some languages' splitters take quadratic time."""
     rest = ""
     for start in range(0, len(paragraph), _WINDOW):
         *whole, rest = sentencex.segment(language, rest + paragraph[start : start + _WINDOW]) or [""]
@@ -57,5 +60,5 @@ def _belongs_to(before: str, piece: str) -> bool:
 
 @cache
 def _splitter_for(language: str) -> str:
-    """Each script's full stop has become ours by now, and some languages' splitters wait for their own."""
+    """The language's sentence splitter, or a general one if it expects a full stop that was normalised away."""
     return language if len(sentencex.segment(language, "This is one here. That is another.")) == 2 else "en"

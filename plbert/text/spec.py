@@ -70,7 +70,7 @@ class TextSpec(Settings):
         return self.model_copy(update={"spelling": spelling_for(table, self.language)})
 
     def with_lexicon(self, file: PathLike | None, table: SymbolTable | None = None) -> "TextSpec":
-        """The file's entries go over those that it has. `table` is a trained voice's, which they must keep to."""
+        """Adds a lexicon's entries, which replace earlier ones. With `table`, they may use only its symbols."""
         if not file:
             return self
 

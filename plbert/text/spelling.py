@@ -33,9 +33,9 @@ class Spelling(Settings):
         return bool(self.sounds or self.near or self.tight_marks)
 
     def respell(self, phonemes: str) -> tuple[str, np.ndarray]:
-        """The new text, and where in it each character of the old one, and its end, now is.
+        """Returns the respelled text, and the new position of each old character and of the end.
 
-        Characters that were replaced together share the place where their replacement starts.
+        Characters that were replaced together share the position where their replacement starts.
         """
         if len(known := self._known_words) > _MAX_KNOWN_WORDS:
             known.clear()
@@ -48,7 +48,7 @@ class Spelling(Settings):
         return text, places
 
     def _respell_word(self, word: str) -> tuple[str, bytes]:
-        """With the number of characters that each old one became."""
+        """The respelled word, and the number of characters that each old character became."""
         sizes = bytearray(b"\1" * len(word))
 
         def replace(match: re.Match[str]) -> str:
@@ -82,12 +82,12 @@ class Spelling(Settings):
         return ids[ids >= 0], np.where(ids[at] >= 0, np.cumsum(ids >= 0)[at] - 1, NO_PLACE)
 
     def lacking(self, phonemes: str) -> list[str]:
-        """The sounds in it that a near one stands in for."""
+        """The sounds of the text that the table lacks, and that a near sound replaces."""
         return [match[0] for match in self._pattern.finditer(phonemes) if match.lastgroup == "near"]
 
     @cached_property
     def _known_words(self) -> dict[str, tuple[str, bytes]]:
-        """A teacher's batches are respelled while a GPU waits for them."""
+        """A cache of respelled words. It must be fast, since a GPU waits while a teacher's batch is respelled."""
         return {}
 
     @cached_property
@@ -104,7 +104,7 @@ def kokoro_table() -> SymbolTable:
 
 
 def is_kokoros(table: SymbolTable) -> bool:
-    """Its unused slots may have been given to other sounds."""
+    """Whether this is Kokoro's symbol table, perhaps with other sounds in its unused slots."""
     theirs = kokoro_table().symbols
     return len(table) >= len(theirs) and all(
         symbol in (table.symbols[index], placeholder(index)) for index, symbol in enumerate(theirs)
@@ -139,14 +139,14 @@ def spelling_for(table: SymbolTable, language: str) -> Spelling:
 
 
 def spelling_between(ours: SymbolTable, theirs: SymbolTable, language: str) -> Spelling:
-    """For text that is in `ours` already."""
+    """The spelling that converts phonemes from the symbol table `ours` to another."""
     if ours.has_long_phones or is_kokoros(ours):
         return Spelling()
     return spelling_for(theirs, language)
 
 
 def _spaces_at_marks(phonemes: str) -> list[int]:
-    """The space after each mark that opens something, and before each other one."""
+    """The spaces that Kokoro's spelling drops: after opening punctuation, and before all other punctuation."""
     in_quotes, spaces = False, set()
     for mark in re.finditer(f"[{PUNCTUATION}{BOUNDARY}]", phonemes):
         in_quotes = mark[0] != BOUNDARY and in_quotes != (mark[0] == '"')

@@ -40,7 +40,7 @@ class Measurements(Record):
 
 
 def best_g2p(language: str) -> str:
-    """The one that was measured to stress most words rightly."""
+    """The G2P that was measured to stress most words rightly."""
     stress = _measured(base_language(language)).stress or {ESPEAK: 1}
     return max(stress, key=stress.__getitem__)
 

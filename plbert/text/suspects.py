@@ -50,13 +50,13 @@ class Suspects:
 
 
 def broad(phonemes: str) -> str:
-    """Without stress, length, spaces and diacritics, and with near sounds as one."""
+    """A broad transcription: without stress, length, spaces and diacritics, and with near sounds merged."""
     plain = unicodedata.normalize("NFD", phonemes).translate(_ONE_SYMBOL_FOR_TWO)
     return regex.sub(r"[\s\p{Lm}\p{M}\p{Sk}]", "", plain).translate(_SAME_SOUND)
 
 
 def agreement(pairs: Iterable[tuple[str, str, int]]) -> tuple[float, float]:
-    """Of (ours, the dictionary's, weight): the shares of words and of phones that agree in broad form."""
+    """The weighted shares of words and of phones on which the G2P and a dictionary agree, in broad transcription."""
     words = same = phones = wrong = 0
     for ours, theirs, weight in pairs:
         distance = Levenshtein.distance(broad(ours), broad(theirs))

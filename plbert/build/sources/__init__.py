@@ -16,7 +16,7 @@ from plbert.files import PathLike, visible_entries
 def find_sources(
     names: Sequence[PathLike], options: ReadOptions, begun_with: Sequence[SourceRecord] = ()
 ) -> list[Source]:
-    """Without names: the language's Wikipedia, in the dump that the corpus was `begun_with` if there is one."""
+    """The readers of the named sources. With no names, it is Wikipedia, in the dump of `begun_with` if any."""
     if not names:
         from plbert.build.sources.wikipedia import dump_parts  # only this one needs the network libraries
 

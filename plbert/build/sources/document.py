@@ -51,7 +51,7 @@ class Source(ABC):
     def documents(self, drops: Drops) -> Iterator[Document]: ...
 
     def record(self) -> SourceRecord:
-        """A local source goes by its last name: the folders above it are nobody else's business."""
+        """The source's entry in the manifest. A local file's folders are left out, since they may be private."""
         name = Path(os.path.normpath(Path(self.name).absolute())).name if Path(self.name).exists() else self.name
         return SourceRecord(name=name, version=self.version, licence=self.licence)
 

@@ -25,7 +25,7 @@ _BUSY = (408, 429, 500, 502, 503, 504)
 
 
 def get(url: str, byte_range: str | None = None, method: str = "GET") -> requests.Response:
-    """Waits out a busy server. A failure to connect is the caller's to judge."""
+    """Sends a GET request, and retries while the server is busy. A failure to connect is raised."""
     contact = os.environ.get("PLBERT_CONTACT")
     about = "; ".join(filter(None, ["builds a speech synthesis corpus from a Wikipedia dump", contact]))
     headers = {"User-Agent": f"plbert/{__version__} ({about}) python-requests/{requests.__version__}"}

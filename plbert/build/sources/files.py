@@ -83,7 +83,7 @@ def is_source(path: Path, options: ReadOptions) -> bool:
 
 
 def _named_format(path: Path) -> str | None:
-    """wikiextractor's files and Wikimedia's have odd names."""
+    """The format that a file's name implies, including the names that wikiextractor and Wikimedia use."""
     if re.search(r"\.xml-p\d+p\d+", path.name):
         return "xml"
     return _BY_SUFFIX.get(plain_suffix(path)) or ("text" if re.match(r"wiki_\d+", path.name) else None)

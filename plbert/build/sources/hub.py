@@ -79,6 +79,6 @@ class SavedDataset(Source):
 
 
 def _without_media(rows: Any) -> Any:
-    """Decoding audio or images would take long and need more packages."""
+    """Removes audio and image columns. Decoding them would take long and need more packages."""
     media = [name for name, feature in (rows.features or {}).items() if hasattr(feature, "decode")]
     return rows.remove_columns(media) if media else rows

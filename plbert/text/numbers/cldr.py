@@ -32,7 +32,7 @@ UNITS = _pairs("""
 """)
 CURRENCIES = _pairs("$=USD €=EUR £=GBP ¥=JPY ₹=INR ₺=TRY ₽=RUB ₩=KRW ₪=ILS ₴=UAH ₫=VND ฿=THB ₦=NGN ৳=BDT ₱=PHP R$=BRL")
 CURRENCIES |= _pairs("₡=CRC ₧=ESP ₸=KZT ₼=AZN ֏=AMD ₾=GEL ₲=PYG")
-# As codes they are read with their country.
+# Written as a code, such as USD, a currency is read with its country.
 CURRENCY_CODES = _pairs("US$=USD HK$=HKD CA$=CAD A$=AUD") | {
     code: code
     for code in re.findall(r"\w+", "USD EUR GBP JPY CNY CHF INR RUB BRL MXN ARS CAD AUD HKD KRW SEK NOK DKK PLN")
@@ -44,7 +44,7 @@ _NUMBER = re.compile(r"\d+(?:[.,٫]\d+)?")
 
 @cache
 def locale_of(language: str) -> Locale | None:
-    """espeak-ng's plain `pt` is Portugal's, and CLDR's is Brazil's."""
+    """The CLDR locale of an espeak-ng voice. Plain `pt` is Portugal's in espeak-ng, but Brazil's in CLDR."""
     tag = {"pt": "pt_PT"}.get(language.lower(), language.replace("-", "_"))
     for name in (tag, base_language(language)):
         with suppress(ValueError, UnknownLocaleError):
@@ -59,13 +59,13 @@ def unit_phrase(locale: Locale, unit: str, amount: Decimal, length: str = "long"
 
 
 def per_phrase(locale: Locale, unit: str) -> str:
-    """Such as "{} per hour"."""
+    """The phrase for a rate, such as "{} per hour"."""
     said = format_compound_unit("{}", None, 1, unit, "long", "0", locale, numbering_system="latn")
     return str(said).replace("\xa0", " ")
 
 
 def own_unit_symbols(locale: Locale) -> dict[str, str]:
-    """Such as км. One letter alone is too often a word."""
+    """The language's own unit symbols, such as км. Single letters are left out, since many are words."""
     shown = {unit_phrase(locale, unit, Decimal(2), "short").replace("{}", "").strip(): unit for unit in UNITS.values()}
     return {symbol: unit for symbol, unit in shown.items() if len(symbol.strip(".")) > 1 and not symbol.isascii()}
 
@@ -77,7 +77,7 @@ def own_currency_symbols(locale: Locale) -> dict[str, str]:
 
 
 def currency_name(locale: Locale, code: str, amount: Decimal, bare: bool) -> str:
-    """With `bare`, without its country, as a sign such as $ is read."""
+    """The currency's name. `bare` leaves out the country, as people do when they read a sign such as $."""
     name = get_currency_name(code, amount, locale)
     if not bare:
         return name
@@ -89,7 +89,7 @@ def currency_name(locale: Locale, code: str, amount: Decimal, bare: bool) -> str
 
 
 def scale_word(locale: Locale, exponent: int, amount: Decimal, length: str = "long") -> str:
-    """Such as "million" for 6; empty where the language has no word for that power of ten."""
+    """The word for a power of ten, such as "million" for 6. It is empty if the language has none."""
     said = format_compact_decimal(amount * 10**exponent, format_type=length, locale=locale, fraction_digits=1)  # type: ignore[arg-type]
     number = _NUMBER.search(said)
     if not number or Decimal(re.sub("[,٫]", ".", number[0])) != amount:

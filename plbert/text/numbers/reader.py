@@ -71,7 +71,7 @@ class NumberReader:
         return " ".join("".join(self._read(text, digit)).split())
 
     def _read(self, text: str, digit: re.Match[str] | None) -> Iterator[str]:
-        """The large pattern is slow to search with, so it is tried only near a digit."""
+        """Replaces each number with words. The large pattern is slow, so it is tried only near a digit."""
         at = 0
         while digit and (match := self._pattern.search(text, max(at, digit.start() - _LONGEST_PREFIX))):
             yield text[at : match.start()]
@@ -185,7 +185,7 @@ class NumberReader:
         return f"{said} {self._wording.words['range']} " if rises or match["dash"] != "-" else f"{said} "
 
     def _plain(self, match: regex.Match[str], group: str) -> str:
-        """A number with no sign or unit. Of four digits, it is more often a year than not."""
+        """Reads a number with no sign or unit. One of four digits is read as a year, which it usually is."""
         amount = _amount(match, group)
         if self._reading.years and _is_whole(amount) and len(match[group]) == 4 and int(amount.whole) in _YEARS:
             return self._wording.filters["year"](amount.whole)
@@ -217,7 +217,7 @@ class NumberReader:
 
     @staticmethod
     def _sentence_stop(match: regex.Match[str]) -> str:
-        """An abbreviation's full stop may end the sentence too."""
+        """The full stop to keep after an abbreviation that also ends its sentence."""
         last = match["noun"] or match["scale"] or ""
         return "." if last.endswith(".") and regex.match(r"$| \p{Lu}", match.string[match.end() :][:2]) else ""
 
@@ -261,6 +261,6 @@ def _is_whole(amount: Amount) -> bool:
 
 
 def _any_of(texts: Iterable[str]) -> str:
-    """For a verbose pattern. With no texts it matches nothing."""
+    """A verbose regular expression that matches any of the texts, or nothing if there are none."""
     escaped = (regex.escape(text) for text in sorted(texts, key=lambda text: (-len(text), text)))
     return f"(?:{'|'.join(escaped) or '(?!)'})"

@@ -17,7 +17,7 @@ _LONGEST = 18  # digits
 
 
 class Speller:
-    """Where CLDR has no rule, a number stays in digits, for the G2P to read."""
+    """Spells whole numbers. Where CLDR has no rule, a number stays in digits, for the G2P to read."""
 
     def __init__(self, language: str, reading: Reading, respell: Callable[[str], str]) -> None:
         name = _NAMES.get(language.lower(), _NAMES.get(base_language(language), base_language(language)))

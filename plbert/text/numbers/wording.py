@@ -35,7 +35,7 @@ class Amount(NamedTuple):
 
     @property
     def value(self) -> Decimal:
-        """Near enough to choose a plural form by."""
+        """The amount as a number, exact enough to choose a plural form."""
         if self.fraction:
             return Decimal(f"{int(self.whole[-9:])}.5") if self.whole else Decimal(1)
         return Decimal(
@@ -187,7 +187,7 @@ class Wording:
         return f"{cardinal(digits[:2])} {self._reading.year_in_hundreds} {rest}".strip()
 
     def _padded(self, digits: str) -> str:
-        """Leading zeros one by one, and the rest as a number."""
+        """Reads leading zeros one by one, and the rest as a number."""
         rest = digits.lstrip("0")
         zeros = self.filters["digits"](digits[: len(digits) - len(rest)])
         return f"{zeros} {rest and self.filters['cardinal'](rest)}".strip()
