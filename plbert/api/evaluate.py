@@ -75,6 +75,8 @@ def evaluate(
     results = []
     for name, source in sources.items():
         found = SavedProbes(probes=_probe_words(source, tasks, lang, g2p), speech=speech[name])
+        if source.branch and isinstance(source.origin, Checkpoint):
+            _save_branched(source.origin, source.branch.record.model, found)
         results.append(_evaluate_one(name, source, data, found))
     return results[0] if len(results) == 1 else {"runs": results}
 
@@ -83,6 +85,17 @@ def _with_branch(source: Pretrained, text_model: str, data: Paths) -> Pretrained
     if isinstance(checkpoint := source.origin, Checkpoint):
         return with_text_branch(source, text_model, readable_by(checkpoint, corpora_of(checkpoint, data)))
     return with_text_branch(source, text_model, Mixture(as_paths(data)) if data else None)
+
+
+def _save_branched(checkpoint: Checkpoint, text_model: str, found: SavedProbes) -> None:
+    """Saves the speech probes of a run with a text branch beside its plain ones, for the report and the export."""
+    speech = {
+        f"{name} with a text branch": result.model_copy(update={"text_model": text_model})
+        for name, result in found.speech.items()
+    }
+    if speech and (run := Run.around(checkpoint)):
+        with suppress(OSError, InputError):  # where the run can be written to
+            run.probes.updated(SavedProbes(speech=speech).at_step(checkpoint.step)).write(run.probes_file)
 
 
 def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: SavedProbes) -> dict[str, Any]:
@@ -108,7 +121,10 @@ def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: Save
 
 
 def _by_speech_alone(source: Pretrained, found: SavedProbes) -> Readiness:
-    export = f"plbert export --run {quoted(source.folder)} --out my_voice"
+    checkpoint = source.origin if isinstance(source.origin, Checkpoint) else None
+    run = checkpoint and Run.around(checkpoint)
+    folder = run.path if run and source.step == run.steps()[-1] else source.folder
+    export = f"plbert export --run {quoted(folder)} --out my_voice"
     if isinstance(source.origin, Export):
         step = "Fine-tune your voice with it, by the command that `plbert export` printed."
     else:

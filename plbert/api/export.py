@@ -81,7 +81,7 @@ def export(
         kind.check_takes_branch()
     Destination(out, to)  # refused before any long work
 
-    readiness = _readiness(source)
+    readiness = _readiness(source, with_branch=bool(text_model))
     voice = Voice.read(checkpoint_of(str(tts_checkpoint))) if tts_checkpoint else None
     kind.check_fits(source, voice)
     corpus = mixture.one(lang) if mixture and (train or validation or tts_config or len(mixture.paths) == 1) else None
@@ -128,14 +128,14 @@ def _target_and_checkpoint(
     return to, checkpoint or (voice if to == own_target else None)
 
 
-def _readiness(source: Pretrained) -> Readiness | None:
+def _readiness(source: Pretrained, with_branch: bool) -> Readiness | None:
     """Warns about an encoder that is not ready."""
     if (layers := source.encoder.shape.layers) < source.planned_layers:
         warn(
             f"at step {source.step:,} the run has grown to {layers} of its {source.planned_layers} layers, and so has "
             "this export. Let `plbert train` finish for the whole model."
         )
-    readiness = assess_saved(source.origin) if isinstance(source.origin, Checkpoint) else None
+    readiness = assess_saved(source.origin, with_branch) if isinstance(source.origin, Checkpoint) else None
     if readiness and readiness.answer == "not ready":
         warn(f"this encoder is not ready for a voice. {readiness.evidence} {readiness.next_step}")
     return readiness

@@ -20,7 +20,9 @@ _FAULTS = ("broken data", "diverged", "overfitting")
 
 def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedProbes) -> Readiness:
     config, step, steps = checkpoint.config, checkpoint.step, _NextSteps(checkpoint)
-    measured = {name: result for name, result in probes.speech.items() if result.step == step}
+    current = {name: result for name, result in probes.speech.items() if result.step == step}
+    measured = {name: result for name, result in current.items() if not result.text_model}
+    branched = _with_enough_evidence({name: result for name, result in current.items() if result.text_model})
     if evaluation and evaluation.verdict in _FAULTS:
         return _not_ready(f"The run's verdict is {evaluation.verdict!r}.", evaluation.advice)
     if step < config.steps:
@@ -30,8 +32,12 @@ def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedP
     if (erased := _erased(evaluation)) and not config.voice.matches_states:
         evidence = f"The voice would see only the states, and they lose symbols: a linear probe recovers {erased}."
         return _not_ready(evidence, steps.improve())
+    if branched:  # a text branch is added by the export, so the run is as good as it is with one
+        return on_speech(branched, steps.export(next(iter(branched.values())).text_model), steps.improve())
     if _with_enough_evidence(measured):
-        return on_speech(measured, steps.export(), steps.improve())
+        is_trained = config.voice.model and steps.phonemes_read >= ENOUGH_TRAINING
+        otherwise = steps.export("auto", "Add a text branch") if is_trained else steps.improve()
+        return on_speech(measured, steps.export(), otherwise)
     found = _by_recipe(checkpoint, steps)
     return found.model_copy(update={"evidence": f"{found.evidence} {_too_few(measured)}"}) if measured else found
 
@@ -110,9 +116,10 @@ class _NextSteps:
         earlier = self._around.record.earlier_phonemes if self._around else 0
         self.phonemes_read = earlier + checkpoint.step * checkpoint.config.batch.phonemes
 
-    def export(self) -> str:
-        command = f"Export it: plbert export --run {self.run} --out my_voice"
-        command += " --text-model auto" * any(text_model_helps(corpus.language) for corpus in self._corpora)
+    def export(self, text_model: str | None = None, purpose: str = "Export it") -> str:
+        command = f"{purpose}: plbert export --run {self.run} --out my_voice"
+        if text_model or any(text_model_helps(corpus.language) for corpus in self._corpora):
+            command += f" --text-model {quoted(text_model or 'auto')}"
         if only_voice(self._corpora):
             return command
         is_for_kokoro = is_kokoros(self._checkpoint.maps.symbols)
@@ -141,7 +148,11 @@ def _not_ready(evidence: str, next_step: str) -> Readiness:
     return Readiness(answer="not ready", evidence=evidence, next_step=next_step)
 
 
-def assess_saved(checkpoint: Checkpoint) -> Readiness:
-    """The readiness by the checkpoint's saved validation and its run's saved probes. Nothing is measured."""
-    run = Run.around(checkpoint)
-    return assess(checkpoint, checkpoint.state.eval, run.probes if run else SavedProbes())
+def assess_saved(checkpoint: Checkpoint, with_branch: bool) -> Readiness:
+    """The readiness by the checkpoint's saved validation and its run's saved probes. Nothing is measured.
+
+    Only the probes that had a text branch count for an export that has one, and only the others for one that has none.
+    """
+    speech = run.probes.speech if (run := Run.around(checkpoint)) else {}
+    alike = {name: result for name, result in speech.items() if bool(result.text_model) == with_branch}
+    return assess(checkpoint, checkpoint.state.eval, SavedProbes(speech=alike))

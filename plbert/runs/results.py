@@ -154,6 +154,7 @@ class SpeechResult(Record):
     skipped: dict[str, int] = Field(default_factory=dict)  # by the reason
     matched_words: float  # the share of the aligned words that were found in the text
     step: int | None = Field(None, exclude_if=is_absent)
+    text_model: str | None = Field(None, exclude_if=is_absent)  # of the text branch that a run was probed with
 
 
 class Readiness(Record):

@@ -11,7 +11,7 @@ from plbert.text.language import base_language, load_rules, shipped_file
 from plbert.text.spec import ESPEAK
 
 MEASURED = "measured.json"
-_HELPED_BY_A_TEXT_MODEL = ("en", "es", "fr", "tr")
+_HELPED_BY_A_TEXT_MODEL = ("en", "es", "fr", "ru", "tr")
 LEVELS = {
     "good": "tested on real text, with rules for numbers and abbreviations",
     "tested": "tested on real text; numbers are read by CLDR alone, and abbreviations by the back end",

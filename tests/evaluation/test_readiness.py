@@ -7,7 +7,7 @@ import plbert
 from plbert.config import Config, preset, validated
 from plbert.corpus.store import Corpus
 from plbert.evaluation.evaluator import Evaluator
-from plbert.evaluation.readiness import assess
+from plbert.evaluation.readiness import assess, assess_saved
 from plbert.model.weights import read_model
 from plbert.runs.history import History
 from plbert.runs.results import Estimate, ReadBack, SavedProbes, SpeechResult, SpeechScores
@@ -27,6 +27,11 @@ def speech(bare, untrained=(-3, -2), step=1000, recordings=300):
     return SavedProbes(speech={"clips": found})
 
 
+def with_branch(plain, branched, step=1000):
+    result = speech(branched, step=step).speech["clips"].model_copy(update={"text_model": "bert"})
+    return SavedProbes(speech=speech(plain, step=step).speech | {"clips with a text branch": result})
+
+
 @pytest.mark.parametrize(
     ("settings", "step", "commas", "probes", "answer", "next_step"),
     [
@@ -34,7 +39,10 @@ def speech(bare, untrained=(-3, -2), step=1000, recordings=300):
         (TAUGHT, 1000, 1, speech((-2, -1), recordings=3), "probably ready", "plbert export"),
         (TAUGHT, 1000, 1, speech((-2, -0.1)), "harmless", "plbert export"),
         (TAUGHT, 1000, 1, speech((-2, -1), untrained=(-1, 1)), "harmless", "plbert export"),
-        (TAUGHT, 1000, 1, speech((1, 2)), "not ready", "--steps 2000"),
+        (TAUGHT, 1000, 1, speech((1, 2)), "not ready", "Add a text branch: plbert export"),
+        ({}, 1000, 1, speech((1, 2)), "not ready", "--teacher auto"),
+        (TAUGHT, 1000, 1, with_branch((1, 2), (-2, -1)), "ready", "--text-model bert"),
+        (TAUGHT, 1000, 1, with_branch((1, 2), (1, 2)), "not ready", "--steps 2000"),
         (TAUGHT, 1000, 1, speech((-2, -1), step=500), "probably ready", "--text-model auto"),
         (TAUGHT, 1000, 0.98, speech((-2, -1)), "not ready", "--steps 2000"),
         (TAUGHT, 600, 1, SavedProbes(), "not ready", "finish"),
@@ -54,6 +62,14 @@ def test_the_answer_and_the_next_step(run, settings, step, commas, probes, answe
     found = assess(checkpoint, evaluation, probes)
     assert found.answer == answer and next_step in found.next_step
     assert "plbert " not in found.next_step or " --run 'my run" in found.next_step
+
+
+def test_an_export_is_judged_by_the_probes_that_had_a_text_branch_only_if_it_has_one(run, monkeypatch):
+    monkeypatch.setattr("plbert.evaluation.readiness._erased", lambda _: "")
+    checkpoint = Run(run).newest()
+    with_branch((1, 2), (-2, -1), checkpoint.step).write(Run(run).probes_file)
+    assert assess_saved(checkpoint, with_branch=True).answer == "ready"
+    assert "worse than bare symbols" in assess_saved(checkpoint, with_branch=False).evidence
 
 
 def test_a_short_run_is_not_ready_in_every_place_that_says_so(run):

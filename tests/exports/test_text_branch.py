@@ -16,6 +16,7 @@ from transformers import AutoModel, AutoTokenizer
 
 import plbert
 from plbert.errors import InputError, MismatchError
+from plbert.runs.run import Run
 from tests.exports.test_export import load_as_styletts2
 from tests.helpers import SENTENCES, build, cli, edit_json, rows
 from tests.training.test_targets import save_bert
@@ -149,3 +150,4 @@ def test_eval_shows_the_branch_beside_the_plain_encoder(run, exported, brief_pro
     branched, plain = plbert.evaluate(run, probes=["grids"], text_model=str(exported[0] / "bert"))["runs"]
     assert plain["run"] in branched["speech"]["grids"]["differences"]
     assert branched["speech"]["grids"]["scores"] != plain["speech"]["grids"]["scores"]
+    assert Run(run).probes.speech["grids with a text branch"].text_model
