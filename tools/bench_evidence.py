@@ -1,6 +1,6 @@
 """How often the speech probe calls an encoder "ready" that is no better than its baselines.
 
-python tools/bench_evidence.py --alignments DIR --lang ru [--sizes 3 10 25 75] [--fits 8] [--trials 200]
+python tools/bench_evidence.py --alignments DIR --lang ru [--sizes 3 25 50 100] [--fits 12] [--trials 200]
 
 All three sides of the comparison read bare symbols, and differ only in the predictor's seeds, so every win is chance.
 For each size, predictors are fitted on three times that many recordings, and scored on random draws from the rest.
@@ -81,8 +81,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--alignments", type=Path, required=True)
     parser.add_argument("--lang", required=True)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[3, 10, 25, 75], help="Recordings that are scored.")
-    parser.add_argument("--fits", type=int, default=8, help="Predictors for each size; six or more.")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[3, 25, 50, 100], help="Recordings that are scored.")
+    parser.add_argument("--fits", type=int, default=12, help="Predictors for each size; six or more.")
     parser.add_argument("--trials", type=int, default=200)
     options = parser.parse_args()
     examples = examples_of(options.alignments, options.lang)

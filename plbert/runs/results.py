@@ -119,6 +119,8 @@ class ProbeResult(Record):
 class Estimate(Record):
     value: float
     interval: Interval
+    # In the speech probe: the standard error that comes from the predictor's seeds, which the interval doesn't cover.
+    seed_error: float | None = Field(None, exclude_if=is_absent)
 
 
 class SpeechMetric(NamedTuple):

@@ -7,6 +7,7 @@ import torch
 
 import plbert
 from plbert.errors import InputError
+from plbert.evaluation.speech.evidence import outcomes
 from plbert.evaluation.speech.probe import Trial
 from plbert.evaluation.speech.reading import read_recording
 from plbert.evaluation.speech.scores import Resampled
@@ -128,3 +129,15 @@ def test_text_that_was_not_aligned_is_refused(run):
     save_recordings("clips", 12)
     write("clips/metadata.csv", "\n".join(f"clip_{number:04d}|Başka sözler." for number in range(12)))
     assert "is not the text that was aligned" in cli("eval", "--probe", "clips", status=2).stderr
+
+
+@pytest.mark.parametrize(("errors", "outcome"), [((0.040, 0.041), 1), ((0.030, 0.051), 0)])
+def test_a_lead_that_the_seeds_disagree_on_is_no_win(errors, outcome):
+    targets = np.full((90, 3), np.nan)
+    targets[:, 0] = np.linspace(0.1, 0.5, 90)
+
+    def scored(*errors):
+        return Resampled.of([targets + error for error in errors], targets, np.arange(90) // 3)
+
+    difference = (scored(*errors) - scored(0.050, 0.050)).summary()
+    assert difference.length_error_ms.interval[1] < 0 and outcomes(difference) == {"length_error_ms": outcome}

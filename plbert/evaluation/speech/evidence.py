@@ -1,10 +1,15 @@
 """When a probe's difference counts as a win or a loss. `tools/bench_evidence.py` measures how often that is chance."""
 
+import math
+
 from plbert.runs.results import SPEECH_METRICS, SpeechScores
 
 MIN_SCORED_RECORDINGS = 25
-# A 95% interval is widened by this factor, since any of three metrics may win, and it doesn't cover the seeds.
+# A 95% interval is widened by this factor, since any of three metrics may win.
 _WIDENING = 1.5
+# With a few hundred recordings, the predictor's seed moves a score more than the choice of recordings does. Two seeds
+# give only a rough standard error, so three of them are asked for.
+_SEED_ERRORS = 3
 
 
 def outcomes(difference: SpeechScores) -> dict[str, int]:
@@ -13,6 +18,7 @@ def outcomes(difference: SpeechScores) -> dict[str, int]:
     for key, metric in SPEECH_METRICS.items():
         if estimate := getattr(difference, key):
             low, high = estimate.interval
-            lead, margin = metric.better * (low + high) / 2, _WIDENING * (high - low) / 2
+            lead = metric.better * (low + high) / 2
+            margin = math.hypot(_WIDENING * (high - low) / 2, _SEED_ERRORS * (estimate.seed_error or 0))
             found[key] = (lead > margin) - (lead < -margin)
     return found

@@ -15,6 +15,7 @@ class Resampled:
     """Each metric on all the recordings, and then on each resample of them."""
 
     metrics: dict[str, np.ndarray]
+    seed_variances: dict[str, float]  # of each metric's mean over the predictors
 
     @classmethod
     def of(cls, predictions: Sequence[np.ndarray], targets: np.ndarray, recording: np.ndarray) -> "Resampled":
@@ -22,6 +23,7 @@ class Resampled:
         count = recording.max() + 1
         weights = np.vstack([np.ones(count), resample_counts(count)]).astype(np.float32)
         metrics: dict[str, np.ndarray] = {}
+        variances: dict[str, float] = {}
         for name, column, metric, unit in (
             ("length_error_ms", LENGTH, _mean_error, 1000),
             ("pause_auc", PAUSE, _area_under_curve, 1),
@@ -32,17 +34,23 @@ class Resampled:
                 of_words = weights[:, recording[known]]
                 with np.errstate(invalid="ignore"):  # a resample of few recordings may have nothing to score
                     values = [metric(each[known, column], truth, of_words) for each in predictions]
-                metrics[name] = unit * np.array(values, np.float64).mean(0)
-        return cls(metrics)
+                by_seed = unit * np.array(values, np.float64)
+                metrics[name] = by_seed.mean(0)
+                variances[name] = by_seed[:, 0].var() / max(1, len(by_seed) - 1)
+        return cls(metrics, variances)
 
     def __sub__(self, other: "Resampled") -> "Resampled":
-        return Resampled({name: values - other.metrics[name] for name, values in self.metrics.items()})
+        return Resampled(
+            {name: values - other.metrics[name] for name, values in self.metrics.items()},
+            {name: variance + other.seed_variances[name] for name, variance in self.seed_variances.items()},
+        )
 
     def summary(self) -> SpeechScores:
-        def estimate(values: np.ndarray) -> Estimate:
-            return Estimate(value=round(float(values[0]), 4), interval=central_95(values))
+        def estimate(name: str) -> Estimate:
+            values, seed_error = self.metrics[name], round(self.seed_variances[name] ** 0.5, 4)
+            return Estimate(value=round(float(values[0]), 4), interval=central_95(values), seed_error=seed_error)
 
-        return SpeechScores(**{name: estimate(values) for name, values in self.metrics.items()})
+        return SpeechScores(**{name: estimate(name) for name in self.metrics})
 
 
 def _mean_error(predicted: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
