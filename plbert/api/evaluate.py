@@ -27,7 +27,7 @@ from plbert.report import write_page
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import Export
 from plbert.runs.locate import corpora_of
-from plbert.runs.results import ProbeResult, Readiness, SavedProbes, SpeechResult
+from plbert.runs.results import WITH_BRANCH, ProbeResult, Readiness, SavedProbes, SpeechResult
 from plbert.runs.run import Run
 from plbert.runs.verifier import readable_by
 from plbert.speech.alignments import textgrids_in
@@ -90,7 +90,7 @@ def _with_branch(source: Pretrained, text_model: str, data: Paths) -> Pretrained
 def _save_branched(checkpoint: Checkpoint, text_model: str, found: SavedProbes) -> None:
     """Saves the speech probes of a run with a text branch beside its plain ones, for the report and the export."""
     speech = {
-        f"{name} with a text branch": result.model_copy(update={"text_model": text_model})
+        name + WITH_BRANCH: result.model_copy(update={"text_model": text_model})
         for name, result in found.speech.items()
     }
     if speech and (run := Run.around(checkpoint)):

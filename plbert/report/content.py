@@ -46,7 +46,7 @@ def gather(run: Run, checkpoint: Checkpoint, mixture: Mixture, evaluation: Evalu
         "charts": list(filter(None, _curves(records, evaluation, step))),
         "box": {"width": charts.WIDTH, "height": charts.HEIGHT, "left": charts.LEFT, "right": charts.RIGHT},
         "probes": probes.probes,
-        "speech": probes.speech,
+        "speech": probes.speech_to_show,
         "speech_metrics": SPEECH_METRICS,
         "readiness": assess(checkpoint, evaluation, probes),
         "corpora": {

@@ -116,6 +116,9 @@ class ProbeResult(Record):
     step: int | None = Field(None, exclude_if=is_absent)
 
 
+WITH_BRANCH = " with a text branch"  # after the name of a saved speech probe
+
+
 class Estimate(Record):
     value: float
     interval: Interval
@@ -172,6 +175,12 @@ class SavedProbes(Record):
 
     probes: dict[str, ProbeResult] = Field(default_factory=dict)
     speech: dict[str, SpeechResult] = Field(default_factory=dict)
+
+    @property
+    def speech_to_show(self) -> dict[str, SpeechResult]:
+        """A probe with a text branch has a row for the plain encoder, so that one's own table is left out."""
+        steps = {name: result.step for name, result in self.speech.items()}
+        return {name: own for name, own in self.speech.items() if steps.get(name + WITH_BRANCH, -1) != own.step}
 
     def at_step(self, step: int) -> "SavedProbes":
         return SavedProbes(

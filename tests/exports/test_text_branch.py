@@ -151,3 +151,4 @@ def test_eval_shows_the_branch_beside_the_plain_encoder(run, exported, brief_pro
     assert plain["run"] in branched["speech"]["grids"]["differences"]
     assert branched["speech"]["grids"]["scores"] != plain["speech"]["grids"]["scores"]
     assert Run(run).probes.speech["grids with a text branch"].text_model
+    assert (run / "report.html").read_text(encoding="utf-8").count("Real speech: grids") == 1
