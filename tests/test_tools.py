@@ -48,11 +48,11 @@ def test_the_hand_off_and_the_text_branch(tool, kokoro):
 
 
 @pytest.mark.slow
-def test_the_aligner(tool, recorded, monkeypatch):  # noqa: F811
+def test_the_aligner(tool, recorded):  # noqa: F811
     shutil.copytree(recorded[0], "clips")
     for name, words in recorded[1].items():
-        save_grid(f"clips/mfa/{name}.TextGrid", [(start, end, word) for word, start, end in words])
-    assert "3 of 3" in tool("bench_align", "--ljspeech", "clips", "--workers", 1)
+        save_grid(f"clips/mfa/{name}.TextGrid", [(round(a, 3), round(b, 3), word) for word, a, b in words])
+    assert "3 of 3" in tool("bench_align", "--ljspeech", "clips", "--lang", "tr", "--workers", 1)
 
 
 @pytest.mark.slow
@@ -63,8 +63,9 @@ def test_the_evidence(tool):
 
 
 @pytest.mark.slow
-def test_the_step_and_the_build(tool, corpus):
-    options = ["--config", "tiny", "--phonemes", 512, "--rounds", 1]
+def test_the_step_and_the_build(tool, corpus, monkeypatch):
+    monkeypatch.setattr("os.sched_setaffinity", lambda *_: None)  # it would pin the tests that come after
+    options = ["--config", "tiny", "--phonemes", 1024, "--rounds", 1]
     assert "plbert is faster by" in tool("bench_train", "--data", corpus, *options)
     assert "words" in tool("bench_corpus", write("a.txt", "\n".join(SENTENCES)), "--words", 2000)
 

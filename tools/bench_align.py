@@ -63,7 +63,7 @@ def agreement(ours: Path, theirs: Path, shift: float) -> str:
     )
 
 
-def english(source: Path, work: Path, workers: int | None) -> None:
+def ljspeech(source: Path, work: Path, workers: int | None, lang: str) -> None:
     clips = find_clips(source, Skipped())
 
     def aligned(change: Change, texts: list[str]) -> dict:
@@ -73,7 +73,7 @@ def english(source: Path, work: Path, workers: int | None) -> None:
         for clip, text in zip(clips, texts, strict=True):
             soundfile.write(work / "clips" / f"{clip.name}.wav", *change(*soundfile.read(clip.audio)), "FLOAT")
             (work / "clips" / f"{clip.name}.txt").write_text(text, encoding="utf-8")
-        return plbert.align(work / "clips", work / "grids", "en", workers=workers)
+        return plbert.align(work / "clips", work / "grids", lang, workers=workers)
 
     texts = [clip.text for clip in clips]
     for name, change in CHANGES.items():
@@ -121,13 +121,15 @@ def pauses_between(words: list[TimedWord]) -> list[tuple[float, float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--ljspeech", type=Path)
+    parser.add_argument("--lang", default="en", help="The language of the --ljspeech folder.")
     parser.add_argument("--russian", type=Path)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--work", type=Path, default=Path("bench"))
     options = parser.parse_args()
-    for benchmark, source in ((english, options.ljspeech), (russian, options.russian)):
-        if source:
-            benchmark(source, options.work, options.workers)
+    if options.ljspeech:
+        ljspeech(options.ljspeech, options.work, options.workers, options.lang)
+    if options.russian:
+        russian(options.russian, options.work, options.workers)
 
 
 if __name__ == "__main__":
