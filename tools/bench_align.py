@@ -71,7 +71,8 @@ def ljspeech(source: Path, work: Path, workers: int | None, lang: str) -> None:
             shutil.rmtree(work / folder, ignore_errors=True)
         (work / "clips").mkdir(parents=True)
         for clip, text in zip(clips, texts, strict=True):
-            soundfile.write(work / "clips" / f"{clip.name}.wav", *change(*soundfile.read(clip.audio)), "FLOAT")
+            channels, rate = soundfile.read(clip.audio, always_2d=True)
+            soundfile.write(work / "clips" / f"{clip.name}.wav", *change(channels.mean(axis=1), rate), "FLOAT")
             (work / "clips" / f"{clip.name}.txt").write_text(text, encoding="utf-8")
         return plbert.align(work / "clips", work / "grids", lang, workers=workers)
 
