@@ -8,9 +8,9 @@ Ours runs with all its layers, so both do the same work in the encoder.
 import argparse
 import itertools
 import multiprocessing
-import resource
 import time
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -72,14 +72,19 @@ def rate(work: Callable[[], Work]) -> Work:
     return Work(done.phonemes / seconds, done.flops / seconds)
 
 
+def peak_resident_bytes() -> int:
+    """Of this process alone. `ru_maxrss` would start at its parent's peak."""
+    return 1024 * int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0])
+
+
 def peak_memory(recipe: str, data: str, config: Config) -> int:
     """In bytes, and in a process of its own. On a CPU: the growth of the resident set, on Linux."""
-    before, step = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, make_step(recipe, data, config)
+    before, step = peak_resident_bytes(), make_step(recipe, data, config)
     for _ in range(2):
         step()
     if torch.cuda.is_available():
         return torch.cuda.max_memory_allocated()
-    return 1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+    return peak_resident_bytes() - before
 
 
 def with_range(values: list[float], form: str) -> str:

@@ -6,7 +6,7 @@ memory doesn't grow with the hours.
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,6 +68,8 @@ def align_clips(
     clips: Sequence[Clip], pipeline: Pipeline, folder: Path, skipped: Skipped, workers: int | None
 ) -> AlignmentRecord:
     """Writes a TextGrid and the text of each clip into `folder`."""
+    # joblib keeps its workers between calls, and they stay in the folder where they started.
+    clips, folder = [replace(clip, audio=clip.audio.absolute()) for clip in clips], folder.absolute()
     jobs = list(_jobs(clips, pipeline, skipped))
     units = sorted({_unit(phone) for job in jobs for own in job.phones for phone in own})
     numbers = {unit: number for number, unit in enumerate(units, start=1)}

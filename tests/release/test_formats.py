@@ -60,7 +60,8 @@ def test_a_run_resumes_to_where_that_release_would_have_ended(expected, name):
     result = plbert.train(run=run)
     assert (result["resumed_from"], result["step"]) == (STOP, STEPS)
     assert result["eval"]["word_loss"] == pytest.approx(expected[name]["finished"], rel=1e-4)
-    assert plbert.write_report(run).is_file() and plbert.export(run, out="out")["step"] == STEPS
+    # With `to` given, the voice of a corpus for Kokoro is not downloaded.
+    assert plbert.write_report(run).is_file() and plbert.export(run, to="styletts2", out="out")["step"] == STEPS
 
 
 @pytest.mark.parametrize("folder", ["runs/plain", "exports/styletts2", "exports/hf", "exports/imported"])

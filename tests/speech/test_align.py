@@ -1,10 +1,12 @@
 """The aligner and the pitch tracker. The speech is espeak-ng's, a word at a time, so its boundaries are known."""
 
+import contextlib
 import io
 import shutil
 import subprocess
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 import soundfile
@@ -55,6 +57,8 @@ def clips(recorded):
 
 
 def test_words_are_found_and_a_wrong_text_and_a_broken_file_are_named(clips, recorded):
+    with contextlib.chdir("clips"):  # workers that an earlier call left in another folder must do no harm
+        joblib.Parallel(2)(joblib.delayed(abs)(number) for number in range(4))
     shutil.copy("clips/clip_05.txt", "clips/clip_04.txt")
     write("clips/clip_06.wav", "not audio")
     result = plbert.align(clips, "out", "tr", workers=2)
