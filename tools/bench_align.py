@@ -21,6 +21,7 @@ import soundfile
 import plbert
 from plbert.evaluation.speech.task import PAUSE_SECONDS
 from plbert.speech.alignments import TimedWord, read_words
+from plbert.speech.audio import read_audio
 from plbert.speech.clips import Skipped, find_clips
 
 _ADDED_SECONDS, _NOISE_DECIBELS = 1, 20
@@ -71,8 +72,7 @@ def ljspeech(source: Path, work: Path, workers: int | None, lang: str) -> None:
             shutil.rmtree(work / folder, ignore_errors=True)
         (work / "clips").mkdir(parents=True)
         for clip, text in zip(clips, texts, strict=True):
-            channels, rate = soundfile.read(clip.audio, always_2d=True)
-            soundfile.write(work / "clips" / f"{clip.name}.wav", *change(channels.mean(axis=1), rate), "FLOAT")
+            soundfile.write(work / "clips" / f"{clip.name}.wav", *change(*read_audio(clip.audio)), "FLOAT")
             (work / "clips" / f"{clip.name}.txt").write_text(text, encoding="utf-8")
         return plbert.align(work / "clips", work / "grids", lang, workers=workers)
 

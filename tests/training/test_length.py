@@ -88,10 +88,8 @@ def test_two_processes_agree_on_the_length(corpus):
 def test_the_forecast_counts_the_layers_to_come(monkeypatch):
     config, now = validated(Config, {"steps": 100}, ""), [0.0]
     monkeypatch.setattr(pace.time, "monotonic", lambda: now[0])
-    forecast, layers = (
-        pace.Forecast(config, range(1, 101)),
-        [2 + int(10 * min(1, step / 80.5) ** 2) for step in range(1, 101)],
-    )
+    forecast = pace.Forecast(config, range(1, 101))
+    layers = [2 + int(10 * min(1, step / 80.5) ** 2) for step in range(1, 101)]
     for step, count in enumerate(layers, start=1):
         now[0] += count + 1.5
         assert forecast.left(step, count) == pytest.approx(sum(layers[step:]) + 1.5 * (100 - step))
