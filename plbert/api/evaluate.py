@@ -16,7 +16,7 @@ from plbert.errors import InputError, quoted
 from plbert.evaluation.evaluator import evaluate_checkpoint
 from plbert.evaluation.probes.fitting import Prober
 from plbert.evaluation.probes.tasks import FIT_SENTENCES, Task, pause_task, tasks_from_files
-from plbert.evaluation.readiness import assess, on_speech
+from plbert.evaluation.readiness import NextSteps, assess, on_speech
 from plbert.evaluation.speech.probe import probe_speech
 from plbert.evaluation.speech.task import speech_task
 from plbert.exports.branch import with_text_branch
@@ -75,8 +75,7 @@ def evaluate(
     results = []
     for name, source in sources.items():
         found = SavedProbes(probes=_probe_words(source, tasks, lang, g2p), speech=speech[name])
-        if source.branch and isinstance(source.origin, Checkpoint):
-            _save_branched(source.origin, source.branch.record.model, found)
+        _save_with_its_run(source, found)
         results.append(_evaluate_one(name, source, data, found))
     return results[0] if len(results) == 1 else {"runs": results}
 
@@ -87,15 +86,15 @@ def _with_branch(source: Pretrained, text_model: str, data: Paths) -> Pretrained
     return with_text_branch(source, text_model, Mixture(as_paths(data)) if data else None)
 
 
-def _save_branched(checkpoint: Checkpoint, text_model: str, found: SavedProbes) -> None:
-    """Saves the speech probes of a run with a text branch beside its plain ones, for the report and the export."""
-    speech = {
-        name + WITH_BRANCH: result.model_copy(update={"text_model": text_model})
-        for name, result in found.speech.items()
-    }
-    if speech and (run := Run.around(checkpoint)):
-        with suppress(OSError, InputError):  # where the run can be written to
-            run.probes.updated(SavedProbes(speech=speech).at_step(checkpoint.step)).write(run.probes_file)
+def _save_with_its_run(source: Pretrained, found: SavedProbes) -> None:
+    """Saves a run's probes for its report and its export. Those with a text branch go beside the plain ones."""
+    if source.branch:
+        marked = {"text_model": source.branch.record.model}
+        speech = {name + WITH_BRANCH: result.model_copy(update=marked) for name, result in found.speech.items()}
+        found = SavedProbes(speech=speech)
+    if found != SavedProbes() and isinstance(source.origin, Checkpoint) and (run := Run.around(source.origin)):
+        with suppress(OSError, InputError):  # the run's folder may be read-only
+            run.probes.updated(found.at_step(source.step)).write(run.probes_file)
 
 
 def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: SavedProbes) -> dict[str, Any]:
@@ -105,12 +104,9 @@ def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: Save
         judged = {"readiness": _by_speech_alone(source, found).as_json()} if found.speech else {}
         return {"run": str(name), **found.as_json(), **judged}
     evaluation, known = evaluate_checkpoint(checkpoint, data), found.at_step(source.step)
-    if run:
-        with suppress(OSError, InputError):  # where the run can be written to
-            if found != SavedProbes():
-                run.probes.updated(known).write(run.probes_file)
-            if not data and source.step == run.steps()[-1]:
-                write_page(run, checkpoint, corpora_of(checkpoint), evaluation)
+    if run and not data and source.step == run.steps()[-1]:
+        with suppress(OSError, InputError):  # the run's folder may be read-only
+            write_page(run, checkpoint, corpora_of(checkpoint), evaluation)
     readiness = assess(checkpoint, evaluation, run.probes if run and not known.speech else known)
     return {
         "run": str(name or (run and run.path)),
@@ -121,14 +117,14 @@ def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: Save
 
 
 def _by_speech_alone(source: Pretrained, found: SavedProbes) -> Readiness:
-    checkpoint = source.origin if isinstance(source.origin, Checkpoint) else None
-    run = checkpoint and Run.around(checkpoint)
-    folder = run.path if run and source.step == run.steps()[-1] else source.folder
-    export = f"plbert export --run {quoted(folder)} --out my_voice"
+    text_model = source.branch.record.model if source.branch else None
     if isinstance(source.origin, Export):
         step = "Fine-tune your voice with it, by the command that `plbert export` printed."
+    elif isinstance(source.origin, Checkpoint):
+        step = NextSteps(source.origin).export(text_model)
     else:
-        step = f"Export it: {export}" + (f" --text-model {quoted(source.branch.record.model)}" if source.branch else "")
+        step = f"Export it: plbert export --run {quoted(source.folder)} --out my_voice"
+        step += f" --text-model {quoted(text_model)}" if text_model else ""
     return on_speech(found.speech, step, "Use another encoder, such as the voice's own.")
 
 

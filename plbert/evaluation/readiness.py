@@ -19,7 +19,7 @@ _FAULTS = ("broken data", "diverged", "overfitting")
 
 
 def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedProbes) -> Readiness:
-    config, step, steps = checkpoint.config, checkpoint.step, _NextSteps(checkpoint)
+    config, step, steps = checkpoint.config, checkpoint.step, NextSteps(checkpoint)
     current = {name: result for name, result in probes.speech.items() if result.step == step}
     measured = {name: result for name, result in current.items() if not result.text_model}
     branched = _with_enough_evidence({name: result for name, result in current.items() if result.text_model})
@@ -42,7 +42,7 @@ def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedP
     return found.model_copy(update={"evidence": f"{found.evidence} {_too_few(measured)}"}) if measured else found
 
 
-def _by_recipe(checkpoint: Checkpoint, steps: "_NextSteps") -> Readiness:
+def _by_recipe(checkpoint: Checkpoint, steps: "NextSteps") -> Readiness:
     config = checkpoint.config
     if config.voice.matches_states:
         evidence = "Its states are kept near those of the encoder that it started from."
@@ -106,7 +106,7 @@ def _erased(evaluation: Evaluation | None) -> str:
     return ", ".join(f"{own.share:.0%} of {name!r}" for name, own in found if own.is_erased)
 
 
-class _NextSteps:
+class NextSteps:
     """Commands that can be pasted. Each names the run, since the default one may be another."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
@@ -117,7 +117,10 @@ class _NextSteps:
         self.phonemes_read = earlier + checkpoint.step * checkpoint.config.batch.phonemes
 
     def export(self, text_model: str | None = None, purpose: str = "Export it") -> str:
-        command = f"{purpose}: plbert export --run {self.run} --out my_voice"
+        # A run's name stands for its newest checkpoint, so an earlier one is named by its own folder.
+        is_newest = self._around and self._checkpoint.step >= self._around.steps()[-1]
+        folder = self.run if is_newest else quoted(self._checkpoint.path)
+        command = f"{purpose}: plbert export --run {folder} --out my_voice"
         if text_model or any(text_model_helps(corpus.language) for corpus in self._corpora):
             command += f" --text-model {quoted(text_model or 'auto')}"
         if only_voice(self._corpora):

@@ -7,8 +7,9 @@ import plbert
 from plbert.config import Config, preset, validated
 from plbert.corpus.store import Corpus
 from plbert.evaluation.evaluator import Evaluator
-from plbert.evaluation.readiness import assess, assess_saved
+from plbert.evaluation.readiness import NextSteps, assess, assess_saved
 from plbert.model.weights import read_model
+from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.history import History
 from plbert.runs.results import Estimate, ReadBack, SavedProbes, SpeechResult, SpeechScores
 from plbert.runs.run import Run
@@ -70,6 +71,12 @@ def test_an_export_is_judged_by_the_probes_that_had_a_text_branch_only_if_it_has
     with_branch((1, 2), (-2, -1), checkpoint.step).write(Run(run).probes_file)
     assert assess_saved(checkpoint, with_branch=True).answer == "ready"
     assert "worse than bare symbols" in assess_saved(checkpoint, with_branch=False).evidence
+
+
+def test_the_export_command_names_an_earlier_checkpoint_by_its_folder(run):
+    earlier = run / "checkpoints/step_000020"
+    assert f"--run {earlier} " in NextSteps(Checkpoint(earlier)).export()
+    assert f"--run {run} " in NextSteps(Run(run).newest()).export()
 
 
 def test_a_short_run_is_not_ready_in_every_place_that_says_so(run):
