@@ -19,6 +19,7 @@ _WIKIS |= {"yue": "zh_yue", "nan": "zh_min_nan", "lzh": "zh_classical", "vro": "
 _WIKIS |= {"rup": "roa_rup", "cbk": "cbk_zam", "egl": "eml", "kmr": "ku", "be-tarask": "be_x_old", "nds-nl": "nds_nl"}
 _WIKIS |= {name.replace("_", "-"): name for name in _WIKIS.values()}
 _SCRIPTS = {"grc": ("Grek",), "ko": ("Hang",), "sr": ("Cyrl", "Latn"), "ja": ("Hani", "Hira", "Kana")}
+_SCRIPTS |= {"hyw": ("Armn",), "nog": ("Cyrl",)}
 
 
 class Rule(Settings):

@@ -73,6 +73,11 @@ def test_a_script_without_spaces_is_refused_by_name():
             TextSpec.create(voice)
 
 
+@pytest.mark.parametrize(("lang", "text"), [("hyw", "Նաւը մեկնեցաւ։"), ("nog", "Бу уьй.")])
+def test_a_language_that_langcodes_takes_for_latin_is_read_in_its_own_script(lang, text):
+    assert len(pipeline(lang).speak_for_corpus(text).words) == 2
+
+
 def test_styletts2s_own_list_is_reproduced():
     texts, listed = (
         shared(f"styletts2/{n}").read_text("utf-8").splitlines() for n in ("val_texts.txt", "val_list.txt")
