@@ -38,6 +38,8 @@ class Sampler:
         self._mixture, self._maps, self._config, self._annotators = mixture, mixture.maps, config, annotators or {}
         self.shares = mixture.shares(config.mix)
         self._window = lru_cache(maxsize=1)(self._make_window)
+        # A window reads a very small corpus many times over, and its one block each time.
+        self._block = lru_cache(maxsize=1)(lambda name, index: mixture.corpora[name].train.block(index))
 
     def epochs(self, steps: int) -> dict[str, float]:
         phonemes = min(steps, self._config.batch.repeat_after or steps) * self._config.batch.phonemes
@@ -84,7 +86,7 @@ class Sampler:
     def _passages(self, name: str, start: int, end: int) -> Iterator[Passage]:
         """The sentences that begin between two offsets in a corpus's shuffled stream of phonemes."""
         for index, within, group_size in self._stretches(name, start, end):
-            block = self._mixture.corpora[name].train.block(index)
+            block = self._block(name, index)
             first, last = np.searchsorted(block.offsets[:-1], within * block.offsets[-1] // group_size)
             if first < last:
                 yield Passage(block, first, last, {key: of(name, index) for key, of in self._annotators.items()})

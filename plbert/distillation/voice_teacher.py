@@ -62,13 +62,10 @@ class VoiceTeacher:
 
     @torch.no_grad()
     def states(self, *rows: Tensor, dtype: torch.dtype, axes: Tensor | None = None) -> Tensor:
-        """The state at each of the student's symbols, projected on `axes`. One with no place gets any state.
-
-        Projected states are small, so on a CPU, where the teacher is most of a step, they are kept for rows that recur.
-        """
+        """The state at each of the student's symbols, projected on `axes`. One with no place gets any state."""
         ids, utterances, positions, places = rows
         key = None
-        if self._keeps_states and ids.device.type == "cpu":
+        if self._keeps_states:
             key = (ids.shape, dtype, hashlib.sha256(torch.stack([ids, utterances]).numpy().data).digest())
         if axes is None or (states := self._projected.get(key)) is None:
             if (states := self._fitted_on.pop(key, None)) is None:

@@ -24,17 +24,18 @@ from plbert.training.objectives.subspace import Claim, Subspace
 _FITTED_SYMBOLS = 24_000
 
 
+def _keeps_states(config: Config) -> bool:
+    """On a CPU the teacher takes most of a step. Its projected states are small, so they are kept for later steps."""
+    return bool(config.batch.repeat_after and config.voice.dimensions) and default_device().type == "cpu"
+
+
 class VoiceDistillation(Objective):
     name = "voice"
 
     def __init__(self, config: Config, mixture: Mixture, subspace: Subspace | None) -> None:
         super().__init__(config, mixture, subspace)
         self.weight, self._dimensions = config.voice.weight, config.voice.dimensions
-        self._teacher = VoiceTeacher(
-            open_teacher(str(config.voice.model), mixture),
-            mixture,
-            keeps_states=bool(config.batch.repeat_after and self._dimensions),
-        )
+        self._teacher = VoiceTeacher(open_teacher(str(config.voice.model), mixture), mixture, _keeps_states(config))
         hidden = self._teacher.encoder.shape.hidden
         if not self._dimensions and (hidden != config.model.hidden or config.losses.symbol):
             raise InputError(
@@ -57,7 +58,7 @@ class VoiceDistillation(Objective):
         """On a CPU, the other steps use states that were kept from fitting the axes, or from the same sentences."""
         if not cls.is_on(config):
             return range(0)
-        if not (config.batch.repeat_after and config.voice.dimensions and default_device().type == "cpu"):
+        if not _keeps_states(config):
             return steps
         kept_from_fitting = math.ceil(_FITTED_SYMBOLS / config.batch.phonemes) if steps.start == 1 else 0
         return steps[kept_from_fitting : config.batch.repeat_after]

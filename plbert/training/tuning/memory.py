@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import psutil
 import torch
+from torch.overrides import TorchFunctionMode
 
 from plbert.batches.batch import Batch
 from plbert.config import MAX_POSITIONS, Config
@@ -24,9 +26,16 @@ def is_out_of_memory(error: BaseException) -> bool:
     )
 
 
+class _WithoutInitialisation(TorchFunctionMode):
+    """Skips `torch.nn.init`. On the meta device it fills nothing, yet it imports the compiler, which takes seconds."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return kwargs["tensor"] if getattr(func, "__module__", "") == "torch.nn.init" else func(*args, **kwargs or {})
+
+
 def check_model_fits(config: Config, mixture: Mixture, objectives: Sequence[Objective]) -> None:
     """Checks the model's size before it is allocated, since the system would kill the process without a message."""
-    with torch.device("meta"):
+    with torch.device("meta"), _WithoutInitialisation():
         parameters = sum(parameter.numel() for parameter in PretrainingModel(config, mixture, objectives).parameters())
     # Weights, gradients and the optimiser's two moments. With a GPU the host still holds as much, to save them.
     needed, memory = 16 * parameters, psutil.virtual_memory().total
