@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -19,6 +20,15 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 # Tests run side by side, and weights are equal bit for bit only for equal numbers of threads.
 os.environ["OMP_NUM_THREADS"] = "1"
 torch.set_num_threads(1)
+# Many containers set this, and then each process that a test starts compiles all of plbert again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that no worker is left alone with one at the end."""
+    long_files = ("test_tools.py", "test_docs.py", "test_voice_path.py", "test_commands.py", "test_processes.py")
+    items.sort(key=lambda item: item.path.name not in long_files)
+    gc.freeze()  # spares the garbage collector all that torch and transformers have imported
 
 
 def pytest_runtest_setup(item):
@@ -43,6 +53,23 @@ def offline_on_the_cpu(tmp_path_factory):
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PLBERT_CACHE", str(tmp_path / ".cache"))
+
+
+@pytest.fixture(autouse=True)
+def shards_in_this_process(request, monkeypatch):
+    """A worker takes a second to start. Tests of building and of the commands use real ones, and the others don't."""
+
+    def run_jobs(jobs, folder, spec, workers):
+        from plbert.build.shards import phonemize_documents, write_shard
+        from plbert.text.pipeline import Pipeline
+
+        for job in jobs:
+            documents, drops = phonemize_documents(job.documents, Pipeline(spec), may_try=lambda: True)
+            write_shard(folder / job.name, documents, drops, spec.rules.fold)
+            yield job
+
+    if request.path.parent.name not in ("build", "cli") and not request.node.get_closest_marker("cuda"):
+        monkeypatch.setattr("plbert.build.pool.run_jobs", run_jobs)
 
 
 @pytest.fixture(scope="session")

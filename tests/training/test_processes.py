@@ -16,22 +16,24 @@ from plbert.errors import InputError
 from plbert.model.weights import read_model
 from plbert.runs.run import Run
 from plbert.training.distributed.launch import launch
-from tests.helpers import PLBERT, logged, wait_for, write
+from tests.helpers import PLBERT, logged, wait_for
 from tests.training.test_resume import start
 
-FLAGS = ["--config", "tiny", "--steps", "12", "--set", "hardware.precision=fp32"]
-OPTIONS = {"config": "tiny", "steps": 12, "settings": {"hardware.precision": "fp32"}}
+FLAGS = ["--config", "tiny", "--steps", "12", "--teacher", "original", "--set", "hardware.precision=fp32"]
+OPTIONS = {"config": "tiny", "steps": 12, "teacher": "original", "settings": {"hardware.precision": "fp32"}}
 TORCHRUN = [sys.executable, "-m", "torch.distributed.run"]
+TWO_HERE = [*TORCHRUN, "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
 
 
 @pytest.fixture
-def single(corpus):
+def single(corpus, original):
+    original()
     plbert.train(run="single", **OPTIONS)
 
 
 def assert_agrees_with_single(run="runs/tr"):
     assert logged(run, "phonemes") == logged("single", "phonemes")
-    for key in ("phoneme_loss", "word_loss", "gradient_norm"):
+    for key in ("phoneme_loss", "word_loss", "voice_loss", "gradient_norm"):
         assert logged(run, key) == pytest.approx(logged("single", key), rel=1e-3)
     ours, theirs = (read_model(Run(name).newest()).state_dict() for name in (run, "single"))
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=0)
@@ -52,17 +54,8 @@ def test_more_processes_than_rows(single):
 
 
 def test_under_torchrun(single):
-    command = [
-        *TORCHRUN,
-        "--standalone",
-        "--local-addr=127.0.0.1",
-        "--nproc-per-node=2",
-        "-m",
-        "plbert",
-        "train",
-        *FLAGS,
-    ]
-    done = subprocess.run([*command, "--json"], capture_output=True, encoding="utf-8", check=True)
+    command = [*TWO_HERE, "-m", "plbert", "train", *FLAGS, "--set", "hardware.strategy=fsdp", "--json"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     assert json.loads(done.stdout)["step"] == 12
     assert "2 × cpu" in done.stderr
     assert_agrees_with_single()
@@ -77,23 +70,6 @@ def test_under_accelerate_launch(single):
 def test_a_refusal_comes_through_from_the_processes():
     with pytest.raises(InputError, match="nowhere"):
         launch(partial(plbert.verify, "nowhere"), 2)
-
-
-def test_a_bad_gradient_in_one_process_skips_the_step_in_both(corpus):
-    script = """
-import json, os, plbert
-from plbert.training.model import PretrainingModel
-forward, calls = PretrainingModel.forward, iter(range(99))
-def spoiled(*arguments):
-    factor = float("inf") if os.environ["RANK"] == "1" and next(calls) == 3 else 1
-    return {name: loss * factor for name, loss in forward(*arguments).items()}
-PretrainingModel.forward = spoiled
-result = plbert.train(config="tiny", steps=6)
-print(result["skipped_steps"], end="")
-"""
-    command = [*TORCHRUN, "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2", write("script.py", script)]
-    assert subprocess.check_output(command) == b"11"
-    assert logged(key="gradient_norm").count(None) == 1
 
 
 def test_when_one_process_dies_the_others_end_with_an_error(corpus):
@@ -152,36 +128,28 @@ def test_two_hosts_without_a_shared_folder(single, hosts):
     assert first.wait(90) != 0 and second.wait(90) != 0
 
 
-def under_torchrun(script, **env):
-    command = [*TORCHRUN, "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2", write("script.py", script)]
-    return subprocess.check_output(command, env=os.environ | env, encoding="utf-8")
+@pytest.fixture(scope="module")
+def troubled(project, tmp_path_factory):
+    """The run that troubled_run.py makes in two processes, and what each process printed."""
+    folder, script = tmp_path_factory.mktemp("troubled"), Path(__file__).with_name("troubled_run.py")
+    shutil.copytree(project / "unused", folder / "data/tr")
+    accelerate_config = {"ACCELERATE_USE_FSDP": "true", "ACCELERATE_DYNAMO_BACKEND": "INDUCTOR"}
+    printed = subprocess.check_output([*TWO_HERE, script], cwd=folder, env=os.environ | accelerate_config)
+    return folder / "runs/tr", [json.loads(line) for line in printed.splitlines()]
 
 
-def test_only_the_first_process_keeps_the_checkpoints_clock(corpus):
-    """The second one's clock is hours ahead, as it would seem if nothing ever reset it."""
-    script = """
-import os, time, types, plbert
-from plbert.training import checkpointer
-calls = iter(range(0, 10**9, 3600))
-if os.environ["RANK"] == "1":
-    checkpointer.time = types.SimpleNamespace(monotonic=lambda: next(calls))
-plbert.train(config="tiny", steps=8, settings={"checkpoint.keep": 99})
-"""
-    under_torchrun(script)
-    assert Run("runs/tr").steps() == [8]
+def test_a_long_check_of_the_corpus_and_a_saved_accelerate_config_do_no_harm(troubled):
+    assert [result["step"] for result in troubled[1]] == [8, 8]
 
 
-@pytest.mark.slow
-def test_a_long_check_of_the_corpus_and_a_saved_accelerate_config_do_no_harm(corpus):
-    script = """
-import datetime, time, plbert
-from plbert.runs import verifier
-from plbert.training.distributed import devices
-devices.SILENT_PEER, check = datetime.timedelta(seconds=15), verifier.check
-verifier.check = lambda *arguments: time.sleep(17) or check(*arguments)
-print(plbert.train(config="tiny", steps=2)["step"], end="")
-"""
-    assert under_torchrun(script, ACCELERATE_USE_FSDP="true", ACCELERATE_DYNAMO_BACKEND="INDUCTOR") == "22"
+def test_a_bad_gradient_in_one_process_skips_the_step_in_both(troubled):
+    run, results = troubled
+    assert [result["skipped_steps"] for result in results] == [1, 1]
+    assert logged(run, "gradient_norm").count(None) == 1
+
+
+def test_only_the_first_process_keeps_the_checkpoints_clock(troubled):
+    assert Run(troubled[0]).steps() == [8]
 
 
 def test_a_result_of_any_size_comes_back():

@@ -59,15 +59,6 @@ def test_a_run_learns_from_a_voice_and_resumes_exactly_unless_the_voice_changed(
         plbert.train(steps=21, settings={"voice.model": None})
 
 
-@pytest.mark.parametrize("strategy", ["ddp", "fsdp"])
-def test_two_processes_learn_what_one_does(corpus, original, strategy):
-    original()
-    options = {"config": "tiny", "steps": 3, "teacher": "original"}
-    plbert.train(run="one", settings={"hardware.precision": "fp32"}, **options)
-    plbert.train(devices=2, settings={"hardware.precision": "fp32", "hardware.strategy": strategy}, **options)
-    assert logged(key="voice_loss") == pytest.approx(logged("one", "voice_loss"), rel=1e-2)
-
-
 def test_in_english_auto_takes_kokoro_and_says_what_it_downloads(capsys, monkeypatch):
     build([f"The ship left on day {n}, at noon." for n in range(200)], "en-us", "data/en")
     save_voice("kokoro-v1_0.pth", 64, net=False)
