@@ -8,7 +8,7 @@ from plbert.files import PathLike
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 KOKORO_GRAPH = "onnx-community/Kokoro-82M-v1.0-ONNX"
-_LICENCES = dict.fromkeys((MULTILINGUAL_BERT, KOKORO_GRAPH, "kokoro"), "apache-2.0")
+_LICENCES = dict.fromkeys((MULTILINGUAL_BERT, KOKORO_GRAPH, "kokoro"), "apache-2.0") | {"styletts2": None}
 # A repository may hold its weights in several forms. Only the first of these that it has is downloaded.
 _WEIGHTS = ("model.safetensors", "step_*.t7", "kokoro*.pth", "pytorch_model.bin", "onnx/model.onnx")
 
@@ -51,6 +51,8 @@ def licence_of(name: str) -> str | None:
     if name in _LICENCES:
         return _LICENCES[name]
     try:
-        return ModelCard.load(Path(name, "README.md") if Path(name).exists() else name).data.get("license")
+        # Given a name, ModelCard would retry for half a minute on a machine that is offline.
+        folder = Path(name) if Path(name).exists() else download(name, ["README.md"])
+        return ModelCard.load(folder / "README.md").data.get("license")
     except Exception:  # the card is missing, malformed, or out of reach
         return None

@@ -3,10 +3,20 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 import yaml
 
+from plbert.hub import licence_of
 from tests.helpers import SENTENCES, build, cli, cli_json
-from tests.hub import hub
+from tests.hub import hub, use_hub
+
+
+def test_a_models_licence_is_read_from_its_card_and_is_not_waited_for_offline(monkeypatch):
+    with hub("someone/bert", {"README.md": b"---\nlicense: mit\n---\n"}) as address:
+        use_hub(monkeypatch, address, Path("hub").resolve())
+        assert licence_of("someone/bert") == "mit"
+    monkeypatch.setattr("time.sleep", lambda _: pytest.fail("it waits to try again"))
+    assert [licence_of("someone/bert"), licence_of("someone/other")] == ["mit", None]
 
 
 def test_a_hub_data_set_gives_the_same_corpus_as_its_text():
