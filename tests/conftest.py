@@ -109,6 +109,8 @@ def real_kokoro(tmp_path_factory):
     torch.manual_seed(0)
     voice = kmodel_class()("hexgrad/Kokoro-82M", config, file)
     voice.predictor.duration_proj.linear_layer.bias.data.fill_(-4)  # a frame a symbol, so that it speaks quickly
+    for weight in voice.decoder.parameters():  # one row repeated is saved as one row, which spares 200 MB
+        weight.data = weight.data[:1].clone().expand_as(weight)
     torch.save({name: torch.nn.DataParallel(part).state_dict() for name, part in voice.named_children()}, file)
     return file
 

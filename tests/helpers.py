@@ -23,6 +23,9 @@ from plbert.training.objectives import objectives_of
 
 ROOT = Path(__file__).parent.parent
 PLBERT = [sys.executable, "-m", "plbert"]
+# Settings over `tiny`, for runs whose learning is not the point.
+SMALLEST = {"model.layers": 1, "model.heads": 1, "validation.phonemes": 512, "validation.every": 999}
+SMALLEST |= {"checkpoint.every": 999}
 
 # Model-written.
 SENTENCES = [

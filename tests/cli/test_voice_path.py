@@ -34,6 +34,7 @@ def test_each_next_step_leads_on_to_speech(real_kokoro, monkeypatch):
         "evaluation.readiness.ENOUGH_TRAINING",
     ):
         monkeypatch.setattr(f"plbert.{name}", 1000)
+    monkeypatch.setattr("plbert.exports.bridge._TUNING_STEPS", 2)
     torch.save(torch.zeros(510, 1, 256), style := io.BytesIO())
     files = {path.name: path.read_bytes() for path in real_kokoro.parent.iterdir()}
     with hub("hexgrad/Kokoro-82M", files | {"voices/af_heart.pt": style.getvalue()}) as address:

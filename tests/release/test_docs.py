@@ -31,6 +31,7 @@ TEACHER = "google-bert/bert-base-multilingual-cased"
 SHORT = {"--steps": 4, "--stop-at": 2, "--minutes": 0.05}
 # Set-up and benchmarks take minutes, and StyleTTS2 is not ours. Lines that need it or Kokoro are fenced as `py`.
 NOT_RUN = ("make ", "pip ", "source ", "python tools/", "python Utils/", "python ../", "cd ")
+ON_SEVERAL_HOSTS = ("torchrun ", "sbatch ")
 # Stand-ins for SLURM: one node, and it is this machine.
 SLURM = {
     "sbatch": 'shift 4; SLURM_JOB_NODELIST=here SLURM_JOB_ID=1 exec bash "$@"',
@@ -42,6 +43,10 @@ SLURM = {
 def blocks(page):
     found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
     return [(kind, text) for kind, text in found if kind in ("", "python")]
+
+
+def lines_of(block):
+    return [line for line in block.replace("\\\n", "").splitlines() if line.strip()]
 
 
 def shortened(line):
@@ -110,7 +115,6 @@ def prepare(page, original, recordings):
     if page == "languages":
         write("italiano.txt", "\n".join(f"Oggi il treno arriva con {n} minuti di ritardo." for n in range(30)))
     if page == "training":
-        shutil.copytree(ROOT / "tools", "tools")
         for folder in ("StyleTTS2/Utils/PLBERT", "PL-BERT/Checkpoint", "PL-BERT"):
             original(folder=folder)
         records = [{"phonemes": ["ðə", *["dɛnɪz"] * n], "input_ids": [11, *[7] * n]} for n in range(9)]
@@ -124,8 +128,20 @@ def test_the_commands_work(page, shell, original, request):
     for kind, text in blocks(page):
         if kind == "python":
             exec(text.replace('"small", steps=400', '"tiny", steps=4'), {})
-        for line in filter(str.strip, text.replace("\\\n", "").splitlines()) if not kind else ():
+        else:
+            for line in lines_of(text):
+                if not line.startswith(ON_SEVERAL_HOSTS):
+                    shell(line)
+
+
+@pytest.mark.slow
+def test_the_commands_for_several_hosts_work(shell):
+    shutil.copytree(ROOT / "tools", "tools")
+    lines = [line for page in PAGES for _, text in blocks(page) for line in lines_of(text)]
+    for line in lines:
+        if line.startswith(ON_SEVERAL_HOSTS):
             shell(line)
+    assert plbert.verify("runs/hosts")["ok"] and plbert.verify("runs/slurm")["ok"]
 
 
 def test_the_notebook_trains_and_then_carries_on(shell):

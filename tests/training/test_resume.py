@@ -18,7 +18,7 @@ from plbert.runs.run import Run
 from plbert.runs.state import Counters
 from plbert.training import trainer
 from plbert.training.validator import Validator
-from tests.helpers import PLBERT, ROOT, contents, edit_json, logged, wait_for, write
+from tests.helpers import PLBERT, ROOT, SMALLEST, contents, edit_json, logged, wait_for, write
 
 
 @pytest.fixture
@@ -41,8 +41,9 @@ def test_stops_anywhere_end_in_the_same_weights_and_losses(corpus, project, unbr
 
 
 def test_it_runs_across_epochs_and_windows_until_its_last_step(corpus):
-    whole = plbert.train(run="whole", config="tiny", steps=135, settings={"validation.every": 999})
-    plbert.train(config="tiny", steps=135, stop_at=128)
+    options = {"config": "tiny", "steps": 135, "settings": SMALLEST}
+    whole = plbert.train(run="whole", **options)
+    plbert.train(stop_at=128, **options)
     assert plbert.train()["weights_sha256"] == whole["weights_sha256"]
     assert logged("whole") == list(range(1, 136))
     assert (
@@ -53,7 +54,7 @@ def test_it_runs_across_epochs_and_windows_until_its_last_step(corpus):
 
 def test_fp16_resumes_exactly_with_its_loss_scale(corpus, monkeypatch):
     monkeypatch.setattr("plbert.training.step._SCALE_GROWTH_STEPS", 2)
-    options = {"config": "tiny", "steps": 6, "settings": {"hardware.precision": "fp16", "validation.phonemes": 512}}
+    options = {"config": "tiny", "steps": 6, "settings": SMALLEST | {"hardware.precision": "fp16"}}
     plbert.train(stop_at=3, **options)
     assert Run("runs/tr").newest().state.counters.loss_scale != Counters().loss_scale
     assert plbert.train()["weights_sha256"] == plbert.train(run="whole", **options)["weights_sha256"]

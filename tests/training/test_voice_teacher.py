@@ -18,7 +18,7 @@ from plbert.runs.run import Run
 from plbert.text.spelling import kokoro_table, spelling_for
 from plbert.training import teachers
 from plbert.training.objectives.subspace import _basis
-from tests.helpers import SENTENCES, build, cli_json, loader, logged, many_sentences
+from tests.helpers import SENTENCES, SMALLEST, build, cli_json, loader, logged, many_sentences
 from tests.hub import hub
 from tests.training.test_targets import save_bert
 from tests.voices import save_voice
@@ -127,7 +127,7 @@ def test_a_text_teacher_reads_only_what_the_run_will(monkeypatch):
     monkeypatch.setattr("plbert.distillation.vectors._FITTED_WORDS", 500)
     corpus = Corpus(build(many_sentences(5000), out="data/tr")["out"])
     save_bert(corpus.path)
-    settings = {"teacher.model": "bert", "teacher.dimensions": 8, "validation.every": 999}
+    settings = SMALLEST | {"teacher.model": "bert", "teacher.dimensions": 8}
     teacher = validated(Config, preset("tiny") | settings, "").teacher
     plbert.train(config="tiny", steps=2, settings=settings)
     first = VectorStore(corpus, teacher).made
