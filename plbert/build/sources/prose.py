@@ -14,6 +14,7 @@ from plbert.errors import InputError
 _STOP = r"""[.!?…।。؟։]["”’»')\]]*"""
 _ENDS_SENTENCE, _HAS_SENTENCE = re.compile(_STOP + "$"), re.compile(_STOP + "(?: |$)")
 _NUMBERED = re.compile(r"^\d+\t")  # as in the Leipzig corpora
+_FRONT_MATTER = re.compile(r"---[^\n]*\n(.*?)^(?:---+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _LINE_WIDTHS = range(35, 133)
 _LOOKAHEAD_LINES = 200
 _LONGEST_PAUSE_MS, _LONGEST_UNPUNCTUATED = 3000, 300
@@ -42,9 +43,12 @@ def read_lines(text: IO[str], name: str, options: ReadOptions, drops: Drops) -> 
 
 def read_markdown(text: IO[str], name: str, options: ReadOptions, drops: Drops) -> Iterator[Document]:
     from markdown_it import MarkdownIt
-    from mdit_py_plugins.front_matter import front_matter_plugin
 
-    tokens = MarkdownIt().enable(["table", "strikethrough"]).use(front_matter_plugin).parse(text.read())
+    page = text.read()
+    if front_matter := _FRONT_MATTER.match(page):
+        drops.add("heading, table or code", front_matter[1].strip())
+        page = page[front_matter.end() :]
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(page)
     for opening, token in zip([None, *tokens], tokens, strict=False):
         if token.children and opening and opening.type == "paragraph_open":
             spoken = (part for part in token.children if part.type not in ("image", "html_inline"))
