@@ -13,8 +13,10 @@ import numpy as np
 STATES_A_PHONE = 3
 SILENCE = 0  # a phone's number; a frame in it is scored by the best of its three states, which go by loudness
 _PAUSE_PENALTY = 20.0  # in log-likelihood; without it the closure of a stop is taken for a pause
-_SILENCE_HANDICAP = 4.5  # for each frame; without it a silence takes in the faint end of the word before it
+_SILENCE_HANDICAP = 9.0  # for each frame; without it a silence takes in the faint end of the word before it
 _SHORTEST_SILENCE = 3  # frames
+# In noise a pause sounds like a faint consonant. So a phone's state pays for each frame that it lasts beyond these.
+_USUAL_FRAMES, _OVERTIME_PENALTY = 8, 16.0
 _PRIOR_FRAMES = 30
 
 
@@ -91,7 +93,8 @@ def best_path(model: Model, example: Example) -> Path:
         shortest = _SHORTEST_SILENCE if is_pause else 1
         for state in range(phone * STATES_A_PHONE, phone * STATES_A_PHONE + (1 if is_pause else STATES_A_PHONE)):
             entering, through = reached - totals[state], np.full(len(reached), -np.inf)
-            through[shortest:] = np.maximum.accumulate(entering)[:-shortest] + totals[state, shortest:]
+            best = np.maximum.accumulate(entering) if is_pause else _best_less_overtime(entering)
+            through[shortest:] = best[:-shortest] + totals[state, shortest:]
             is_taken = through - _PAUSE_PENALTY > reached if is_pause else None
             reached = through if is_taken is None else np.maximum(through - _PAUSE_PENALTY, reached)
             steps.append((place, state, shortest, entering, is_taken))
@@ -100,6 +103,20 @@ def best_path(model: Model, example: Example) -> Path:
     places, states = np.zeros((2, end), np.int64)
     for place, state, shortest, entering, is_taken in reversed(steps):
         if is_taken is None or is_taken[end]:
-            start = int(entering[: end - shortest + 1].argmax())
+            starts = np.arange(end - shortest + 1)
+            overtime = np.maximum(0, end - starts - _USUAL_FRAMES) if is_taken is None else 0
+            start = int((entering[starts] - _OVERTIME_PENALTY * overtime).argmax())
             places[start:end], states[start:end], end = place, state, start
     return Path(places, states, scores.max(axis=0) - scores[states, np.arange(len(states))])
+
+
+def _best_less_overtime(entering: np.ndarray) -> np.ndarray:
+    """For each frame, the best score of entering a phone's state then or earlier, less the penalty for its overtime."""
+    ramp = _OVERTIME_PENALTY * np.arange(len(entering))
+    best = np.maximum.accumulate(entering + ramp) - ramp  # as if every frame after the first were overtime
+    free = 1
+    while free < _USUAL_FRAMES:
+        more = min(free, _USUAL_FRAMES - free)
+        best[more:] = np.maximum(best[more:], best[:-more])
+        free += more
+    return best

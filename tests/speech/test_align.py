@@ -14,6 +14,7 @@ import soundfile
 import plbert
 from plbert.api.align import kept_alignments
 from plbert.errors import InputError
+from plbert.speech import hmm
 from plbert.speech.alignments import read_alignments, read_words
 from plbert.speech.clips import Skipped
 from plbert.speech.pitch import track_pitch
@@ -87,6 +88,16 @@ def test_the_probe_aligns_a_list_once_scores_pitch_and_asks_for_more(clips, run,
     before = kept.stat().st_mtime_ns
     assert kept_alignments(Path("list.txt"), Path(clips), pipeline) == kept.parent.resolve()
     assert kept.stat().st_mtime_ns == before
+
+
+@pytest.mark.parametrize(("quiet_frames", "is_pause"), [(7, False), (40, True)])
+def test_a_long_quiet_stretch_is_a_pause_even_where_a_phone_sounds_the_same(quiet_frames, is_pause):
+    """The first word's last state is as quiet as silence, like a faint consonant under noise."""
+    means = np.array([0, 0, 0, 10, 20, 0, 30, 40, 50.0])[:, None]
+    model = hmm.Model(np.eye(1), means, np.ones_like(means))
+    features = np.repeat(means[3:], [4, 4, quiet_frames, 4, 4, 4], axis=0)
+    places = hmm.best_path(model, hmm.Example(features, np.array([0, 1, 0, 2, 0]))).places
+    assert (2 in places) == is_pause and (places == 3).sum() == 12
 
 
 def test_too_little_speech_and_a_clip_of_minutes_are_explained():
