@@ -104,7 +104,7 @@ def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: Save
         judged = {"readiness": _by_speech_alone(source, found).as_json()} if found.speech else {}
         return {"run": str(name), **found.as_json(), **judged}
     evaluation, known = evaluate_checkpoint(checkpoint, data), found.at_step(source.step)
-    if run and not data and source.step == run.steps()[-1]:
+    if run and not data and run.is_newest(checkpoint):
         with suppress(OSError, InputError):  # the run's folder may be read-only
             write_page(run, checkpoint, corpora_of(checkpoint), evaluation)
     readiness = assess(checkpoint, evaluation, run.probes if run and not known.speech else known)

@@ -118,7 +118,7 @@ class NextSteps:
 
     def export(self, text_model: str | None = None, purpose: str = "Export it") -> str:
         # A run's name stands for its newest checkpoint, so an earlier one is named by its own folder.
-        is_newest = self._around and self._checkpoint.step >= self._around.steps()[-1]
+        is_newest = self._around and self._around.is_newest(self._checkpoint)
         folder = self.run if is_newest else quoted(self._checkpoint.path)
         command = f"{purpose}: plbert export --run {folder} --out my_voice"
         if text_model or any(text_model_helps(corpus.language) for corpus in self._corpora):

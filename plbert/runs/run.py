@@ -75,6 +75,9 @@ class Run:
     def fingerprints(self) -> list[str]:
         return [corpus.fingerprint for corpus in self.record.corpora]
 
+    def is_newest(self, checkpoint: Checkpoint) -> bool:
+        return self.steps()[-1:] == [checkpoint.step]
+
     def settings(self, checkpoint: Checkpoint | None) -> dict[str, object] | None:
         """Its `config.yaml`, which a user may edit, or else the checkpoint's copy."""
         if self.config_file.is_file():

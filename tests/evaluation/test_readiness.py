@@ -1,3 +1,5 @@
+import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -77,6 +79,12 @@ def test_the_export_command_names_an_earlier_checkpoint_by_its_folder(run):
     earlier = run / "checkpoints/step_000020"
     assert f"--run {earlier} " in NextSteps(Checkpoint(earlier)).export()
     assert f"--run {run} " in NextSteps(Run(run).newest()).export()
+
+
+def test_the_export_command_names_a_renamed_checkpoint_by_its_folder(run):
+    renamed = Path("checkpoints/mine")
+    shutil.copytree(Run(run).newest().path, renamed)
+    assert f"--run {renamed} " in NextSteps(Checkpoint(renamed)).export()
 
 
 def test_a_short_run_is_not_ready_in_every_place_that_says_so(run):
