@@ -129,6 +129,8 @@ def test_markdown_gives_its_prose_and_counts_the_rest():
     drops = Drops()
     assert read(write("a.md", page), drops=drops) == ["Bu yol çok uzun.", "İlk söz."]
     assert drops.counts == {"heading, table or code": 3}
+    assert read(write("b.md", "---\n---\nİlk söz.\n"), drops=drops) == ["İlk söz."]
+    assert drops.counts == {"heading, table or code": 3}
 
 
 @pytest.mark.parametrize(("name", "opening", "mark"), [("a.srt", "", ","), ("a.vtt", "WEBVTT\n\n", ".")])

@@ -46,8 +46,9 @@ def read_markdown(text: IO[str], name: str, options: ReadOptions, drops: Drops) 
 
     page = text.read()
     if front_matter := _FRONT_MATTER.match(page):
-        drops.add("heading, table or code", front_matter[1].strip())
         page = page[front_matter.end() :]
+        if settings := front_matter[1].strip():
+            drops.add("heading, table or code", settings)
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(page)
     for opening, token in zip([None, *tokens], tokens, strict=False):
         if token.children and opening and opening.type == "paragraph_open":
