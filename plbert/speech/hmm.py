@@ -101,11 +101,11 @@ def best_path(model: Model, example: Example) -> Path:
 
     end = scores.shape[1]
     places, states = np.zeros((2, end), np.int64)
+    penalty_by_length = _OVERTIME_PENALTY * np.maximum(0, np.arange(end + 1) - _USUAL_FRAMES)
     for place, state, shortest, entering, is_taken in reversed(steps):
         if is_taken is None or is_taken[end]:
-            starts = np.arange(end - shortest + 1)
-            overtime = np.maximum(0, end - starts - _USUAL_FRAMES) if is_taken is None else 0
-            start = int((entering[starts] - _OVERTIME_PENALTY * overtime).argmax())
+            penalties = penalty_by_length[end:0:-1] if is_taken is None else 0
+            start = int((entering[: end - shortest + 1] - penalties).argmax())
             places[start:end], states[start:end], end = place, state, start
     return Path(places, states, scores.max(axis=0) - scores[states, np.arange(len(states))])
 
