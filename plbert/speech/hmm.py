@@ -87,13 +87,14 @@ def best_path(model: Model, example: Example) -> Path:
     # The best score of a path that has used up so many frames and ends with the phones so far.
     reached = np.full(totals.shape[1], -np.inf)
     reached[0] = 0
+    ramp = _OVERTIME_PENALTY * np.arange(len(reached))  # the penalty for so many frames of overtime
     steps = []
     for place, phone in enumerate(example.phones.tolist()):
         is_pause = phone == SILENCE
         shortest = _SHORTEST_SILENCE if is_pause else 1
         for state in range(phone * STATES_A_PHONE, phone * STATES_A_PHONE + (1 if is_pause else STATES_A_PHONE)):
             entering, through = reached - totals[state], np.full(len(reached), -np.inf)
-            best = np.maximum.accumulate(entering) if is_pause else _best_less_overtime(entering)
+            best = np.maximum.accumulate(entering) if is_pause else _best_less_overtime(entering, ramp)
             through[shortest:] = best[:-shortest] + totals[state, shortest:]
             is_taken = through - _PAUSE_PENALTY > reached if is_pause else None
             reached = through if is_taken is None else np.maximum(through - _PAUSE_PENALTY, reached)
@@ -101,7 +102,7 @@ def best_path(model: Model, example: Example) -> Path:
 
     end = scores.shape[1]
     places, states = np.zeros((2, end), np.int64)
-    penalty_by_length = _OVERTIME_PENALTY * np.maximum(0, np.arange(end + 1) - _USUAL_FRAMES)
+    penalty_by_length = np.maximum(0, ramp - _OVERTIME_PENALTY * _USUAL_FRAMES)
     for place, state, shortest, entering, is_taken in reversed(steps):
         if is_taken is None or is_taken[end]:
             penalties = penalty_by_length[end:0:-1] if is_taken is None else 0
@@ -110,9 +111,8 @@ def best_path(model: Model, example: Example) -> Path:
     return Path(places, states, scores.max(axis=0) - scores[states, np.arange(len(states))])
 
 
-def _best_less_overtime(entering: np.ndarray) -> np.ndarray:
+def _best_less_overtime(entering: np.ndarray, ramp: np.ndarray) -> np.ndarray:
     """For each frame, the best score of entering a phone's state then or earlier, less the penalty for its overtime."""
-    ramp = _OVERTIME_PENALTY * np.arange(len(entering))
     best = np.maximum.accumulate(entering + ramp) - ramp  # as if every frame after the first were overtime
     free = 1
     while free < _USUAL_FRAMES:
