@@ -2,9 +2,6 @@
 steps: 20000  # a small corpus gets fewer
 model: {hidden: 768, heads: 12, ffn: 2048, layers: 12}
 batch: {phonemes: 16384, word_candidates: 4096}
-masking: {word_rate: 0.03, stray_rate: 0.015}
-losses: {phoneme: 0.1, word: 0.1, symbol: 2}
-teacher: {leading: 16, unpunctuated: 0.7, weight: 8}
 optimizer: {matrix_lr: 0.0013, lr: 0.001, word_head_lr: 0.003}
 checkpoint: {every: 1000}
 validation: {every: 1000, phonemes: 200000}

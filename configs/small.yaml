@@ -2,9 +2,6 @@
 steps: 5000  # a small corpus gets fewer
 model: {hidden: 256, heads: 4, ffn: 768, layers: 6}
 batch: {phonemes: 1024, word_candidates: 1024}
-masking: {word_rate: 0.03, stray_rate: 0.015}
-losses: {phoneme: 0.1, word: 0.1, symbol: 2}
-teacher: {leading: 16, unpunctuated: 0.7, weight: 8}
 optimizer: {matrix_lr: 0.005, lr: 0.004, word_head_lr: 0.008}
 checkpoint: {every: 500}
 validation: {every: 500, phonemes: 50000}

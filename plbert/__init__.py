@@ -1,4 +1,4 @@
-"""Pretrain a phoneme-level BERT for any language and hand it to StyleTTS2.
+"""Pretrain a phoneme-level BERT for any language and hand it to Kokoro or StyleTTS2.
 
 Each job is imported on first use, so that building a corpus never loads torch.
 """
@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from plbert.api.adapt import adapt
     from plbert.api.align import align
     from plbert.api.audit import audit
     from plbert.api.build_map import build_map
@@ -18,13 +19,13 @@ if TYPE_CHECKING:
     from plbert.api.predict import predict
     from plbert.api.say import say
     from plbert.api.show import show
-    from plbert.api.teach import teach
     from plbert.api.train import train
     from plbert.api.verify import verify
     from plbert.api.write_report import write_report
 
 __version__ = "0.3.0"
 __all__ = [
+    "adapt",
     "align",
     "audit",
     "build_map",
@@ -36,7 +37,6 @@ __all__ = [
     "predict",
     "say",
     "show",
-    "teach",
     "train",
     "verify",
     "write_report",

@@ -15,9 +15,9 @@ from pydantic import (
     model_validator,
 )
 
-from plbert.decoding import read_yaml
-from plbert.errors import InputError, suggest
-from plbert.files import shipped
+from plbert.core.decoding import read_yaml
+from plbert.core.errors import InputError, suggest
+from plbert.core.files import shipped
 
 MAX_POSITIONS = 512
 MAX_SYMBOLS = MAX_POSITIONS - 2  # id 0 stands at both ends
@@ -62,11 +62,10 @@ class Batching(Settings):
 
 
 class Masking(Settings):
-    word_rate: float = Field(0.15, gt=0, le=1)
+    word_rate: float = Field(0.03, gt=0, le=1)
     random_share: float = Field(0.1, ge=0, le=0.5)
     keep_share: float = Field(0.1, ge=0, le=0.5)
-    punctuation_rate: float = Field(0, ge=0, le=1)
-    stray_rate: float = Field(0, ge=0, le=0.5)
+    stray_rate: float = Field(0.015, ge=0, le=0.5)
 
 
 class Mixing(Settings):
@@ -75,27 +74,10 @@ class Mixing(Settings):
 
 
 class Weights(Settings):
-    """The defaults are the original PL-BERT's. The presets have plbert's own."""
-
-    phoneme: float = Field(1, gt=0)
-    word: float = Field(1, gt=0)
-    symbol: float = Field(0, ge=0)
-
-
-class Distillation(Settings):
-    model: str | None = Field(None, min_length=1)
-    layer: int | None = Field(None, ge=1)
-    dimensions: int = Field(64, ge=1)
-    leading: int | None = Field(None, ge=1)  # how many of the dimensions are taught, if not all
-    # Share of utterances whose punctuation is hidden from the student. The teacher always sees it.
-    unpunctuated: float = Field(0, ge=0, le=1)
-    # By language, the text fingerprint of the corpus whose PCA all its corpora share. `train` fills it in.
-    axes_from: dict[str, str] = Field(default_factory=dict)
-    weight: float = Field(4, gt=0)
-
-    @property
-    def taught_dimensions(self) -> int:
-        return min(self.leading or self.dimensions, self.dimensions)
+    phoneme: float = Field(0.1, gt=0)
+    word: float = Field(0.1, gt=0)
+    symbol: float = Field(2, ge=0)
+    idle_dimensions: int = Field(0, ge=0)  # of the state, which the symbol code leaves alone
 
 
 class VoiceTeaching(Settings):
@@ -153,17 +135,12 @@ class Config(Settings):
     masking: Masking = Masking()
     mix: Mixing = Mixing()
     losses: Weights = Weights()
-    teacher: Distillation = Distillation()
     voice: VoiceTeaching = VoiceTeaching()
     optimizer: Optimizing = Optimizing()
     checkpoint: Checkpointing = Checkpointing()
     validation: Validating = Validating()
     log: Logging = Logging()
     hardware: Hardware = Hardware()
-
-    @property
-    def has_teacher(self) -> bool:
-        return bool(self.voice.model or self.teacher.model)
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False)

@@ -1,15 +1,15 @@
 import gc
-import json
 import os
 import shutil
 import socket
+from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import settings
 
 import plbert
-from tests.helpers import ROOT, write
+from tests.helpers import plain_corpus
 from tests.hub import use_hub
 from tests.originals import original  # noqa: F401 (a fixture)
 
@@ -78,7 +78,7 @@ def project(tmp_path_factory, offline_on_the_cpu):
     from plbert.api.demo import SAMPLE  # it imports packages that the CUDA tests must do without
 
     folder = tmp_path_factory.mktemp("project")
-    plbert.build_map("tr", SAMPLE, folder / "data/tr", workers=1)
+    plain_corpus("tr", SAMPLE, folder / "data/tr", workers=1)
     shutil.copytree(folder / "data/tr", folder / "unused")
     plbert.train(folder / "data/tr", folder / "runs/tr", "tiny")
     return folder
@@ -97,25 +97,43 @@ def run(project, corpus, tmp_path):
 @pytest.fixture(scope="session")
 def real_kokoro(tmp_path_factory):
     """The weights of an untrained `KModel` with a small encoder, in the published layout, beside its config."""
-    from plbert.model.text_branch import kmodel_class
-    from plbert.text.spelling import kokoro_table
+    from tests.voices import save_kokoro
 
-    file = tmp_path_factory.mktemp("kokoro") / "kokoro-v1_0.pth"
-    encoder = {"hidden_size": 128, "num_attention_heads": 2, "intermediate_size": 64, "num_hidden_layers": 2}
-    config = json.loads((ROOT / "configs/kokoro.json").read_bytes())
-    config |= {"n_token": 178, "plbert": encoder, "vocab": kokoro_table().ids}
-    write(file.with_name("config.json"), json.dumps(config))
-    torch.save({}, file)
-    torch.manual_seed(0)
-    voice = kmodel_class()("hexgrad/Kokoro-82M", config, file)
-    voice.predictor.duration_proj.linear_layer.bias.data.fill_(-4)  # a frame a symbol, so that it speaks quickly
-    for weight in voice.decoder.parameters():  # one row repeated is saved as one row, which spares 200 MB
-        weight.data = weight.data[:1].clone().expand_as(weight)
-    torch.save({name: torch.nn.DataParallel(part).state_dict() for name, part in voice.named_children()}, file)
-    return file
+    return save_kokoro(tmp_path_factory.mktemp("kokoro") / "kokoro-v1_0.pth", small=False)
+
+
+@pytest.fixture(scope="session")
+def small_kokoro(tmp_path_factory):
+    from tests.voices import save_kokoro
+
+    return save_kokoro(tmp_path_factory.mktemp("small_kokoro") / "kokoro-v1_0.pth")
+
+
+@pytest.fixture
+def downloaded(small_kokoro, project, in_own_folder, monkeypatch):
+    """As if Kokoro and multilingual BERT had been downloaded: a folder of a model's name is read before the Hub."""
+    from tests.voices import save_bert
+
+    shutil.copytree(small_kokoro.parent, ".cache/kokoro")
+    save_bert(project / "data/tr", folder="google-bert/bert-base-multilingual-cased")
+    monkeypatch.setattr("plbert.voice.bridge._TUNING_STEPS", 2)
+    monkeypatch.setattr("plbert.voice.bridge.SYMBOLS", 2000)
 
 
 @pytest.fixture
 def brief_probe(monkeypatch):
     """For tests of what the speech probe reports, and not of how well it predicts."""
     monkeypatch.setattr("plbert.evaluation.speech.predictor._STEPS", 10)
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    """A folder of 40 clips with their text, and each one's words with their start and end."""
+    from tests.recordings import record_clips
+
+    return record_clips(tmp_path_factory.mktemp("clips"))
+
+
+@pytest.fixture
+def clips(recorded):
+    return Path(shutil.copytree(recorded[0], "clips"))

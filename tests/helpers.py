@@ -14,15 +14,16 @@ from xml.sax.saxutils import escape
 import pytest
 
 import plbert
+from plbert.core.files import checksum
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
-from plbert.files import checksum
 from plbert.runs.metrics import read_metrics
 from plbert.training.loader import Loader
 from plbert.training.objectives import objectives_of
 
 ROOT = Path(__file__).parent.parent
 PLBERT = [sys.executable, "-m", "plbert"]
+PLAIN = ["--voice", "none", "--g2p", "espeak"]
 # Settings over `tiny`, for runs whose learning is not the point.
 SMALLEST = {"model.layers": 1, "model.heads": 1, "validation.phonemes": 512, "validation.every": 999}
 SMALLEST |= {"checkpoint.every": 999}
@@ -87,8 +88,13 @@ def edit_json(path, change):
     write(path, json.dumps(content))
 
 
+def plain_corpus(*arguments, **options):
+    """With StyleTTS2's symbols and espeak-ng, and for no voice, so that nothing is downloaded."""
+    return plbert.build_map(*arguments, **{"voice": "none", "g2p": "espeak", **options})
+
+
 def build(sentences=SENTENCES, lang="tr", out="built", **options):
-    return plbert.build_map(lang, write(f"{out}.txt", "\n".join(sentences)), out, **{"workers": 1, **options})
+    return plain_corpus(lang, write(f"{out}.txt", "\n".join(sentences)), out, **{"workers": 1, **options})
 
 
 def rows(path):

@@ -1,7 +1,7 @@
 import pytest
 
 from plbert.config import PRESETS, Config, Shape, parse_assignments, preset, validated
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.training.settings import resolve_config
 from tests.helpers import write
 

@@ -6,14 +6,11 @@ import shutil
 import sys
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 
 from plbert.api.demo import SAMPLE
 from tests.helpers import ROOT, SENTENCES, shared, wait_for, write
-from tests.speech.test_align import recorded  # noqa: F401 (a fixture)
-from tests.training.test_targets import save_bert
 from tests.voices import save_grid, save_recordings
 
 
@@ -29,30 +26,23 @@ def tool(monkeypatch, capsys, brief_probe):
     return run
 
 
-@pytest.fixture
-def kokoro(real_kokoro):
-    shutil.copytree(real_kokoro.parent, "bench/kokoro")
-    np.zeros(510 * 256, np.float32).tofile("style.bin")
-
-
 @pytest.mark.slow
-def test_the_hand_off_and_the_text_branch(tool, kokoro):
-    flags = ["--style", "style.bin"]
+def test_the_hand_off_and_the_text_branch(tool, downloaded):
+    bert = Path("google-bert/bert-base-multilingual-cased").resolve()
     options = ["--lang", "tr", "--source", SAMPLE, "--config", "tiny", "--whisper", "", "--text", "Su."]
-    assert "durations r" in tool("bench_handoff", *flags, *options, "--sentences", 2)
-    save_bert("bench/data/tr")
+    assert "durations r" in tool("bench_handoff", *options, "--sentences", 2, "--text-model", bert)
     save_recordings("grids", 12)
-    options = ["--run", "bench/runs/tr", "--alignments", "grids", "--text-model", "bert", "--steps", 1, "--seeds", 1]
-    printed = tool("bench_text_branch", *flags, *options)
-    assert all(part in printed for part in ("with the branch minus it", "Kokoro's, seed 0", "times as fast"))
+    printed = tool("bench_text_branch", "--run", "bench/runs/tr", "--alignments", "grids")
+    assert "with the branch minus it" in printed and "times as fast" in printed
 
 
 @pytest.mark.slow
-def test_the_aligner(tool, recorded):  # noqa: F811
+def test_the_aligner(tool, recorded):
     shutil.copytree(recorded[0], "clips")
     for name, words in recorded[1].items():
         save_grid(f"clips/mfa/{name}.TextGrid", [(round(a, 3), round(b, 3), word) for word, a, b in words])
-    assert "3 of 3" in tool("bench_align", "--ljspeech", "clips", "--lang", "tr", "--workers", 1)
+    printed = tool("bench_align", "clips", "--lang", "tr", "--workers", 1, "--parts", "boundaries", "transcripts")
+    assert "pause F1" in printed and "10% wrong: 4 of 4 named" in printed and "100% wrong: refused" in printed
 
 
 @pytest.mark.slow

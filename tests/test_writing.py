@@ -11,10 +11,10 @@ import pytest
 from transformers import AlbertConfig
 
 import plbert
-from plbert.atomic import atomic_folder
-from plbert.errors import InputError
+from plbert.core.atomic import atomic_folder
+from plbert.core.errors import InputError
 from tests.exports.test_export import tts_checkpoint
-from tests.helpers import SENTENCES, cli, contents, write
+from tests.helpers import SENTENCES, cli, contents, plain_corpus, write
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def test_of_two_exports_to_one_folder_the_second_is_refused(run):
 def test_the_working_folder_can_be_the_output(run, monkeypatch):
     source = write("a.txt", "\n".join(SENTENCES)).resolve()
     for name, job in {
-        "corpus": lambda size: plbert.build_map("tr", source, ".", workers=1, vocab_size=size),
+        "corpus": lambda size: plain_corpus("tr", source, ".", workers=1, vocab_size=size),
         "export": lambda step: plbert.export(run / f"checkpoints/step_0000{step}", out="."),
     }.items():
         (source.parent / name).mkdir()

@@ -14,9 +14,9 @@ from transformers import AlbertConfig, AlbertModel
 
 from plbert.config import MAX_POSITIONS, Shape
 from plbert.corpus.store import Corpus
-from plbert.formats.albert import albert_name, albert_settings
 from plbert.maps.tokens import SEPARATOR
 from plbert.model.heads import PLBert
+from plbert.original.albert import albert_name, albert_settings
 
 ORIGINAL_CLASSES = 84_827
 

@@ -70,7 +70,7 @@ def build(source: Path, cores: list[int]) -> tuple[float, int, int, str]:
     os.sched_setaffinity(0, cores)
     flags = ["--lang", "tr", "--source", str(source), "--out", f"{source}.{len(cores)}", "--workers", str(len(cores))]
     started, main_peak, worker_peak = time.perf_counter(), 0, 0
-    command = [sys.executable, "-m", "plbert", "build-map", "--json", *flags]
+    command = [sys.executable, "-m", "plbert", "build-map", "--json", "--voice", "none", "--g2p", "espeak", *flags]
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):

@@ -28,8 +28,8 @@ from plbert.build.phonemizing import read_documents
 from plbert.build.shards import phonemize_documents
 from plbert.build.sources import find_sources
 from plbert.build.sources.document import ReadOptions
-from plbert.errors import InputError
-from plbert.files import shipped
+from plbert.core.errors import InputError
+from plbert.core.files import shipped
 from plbert.text import back_ends, espeak
 from plbert.text.align import VOWELS
 from plbert.text.language import Rules, scripts_of

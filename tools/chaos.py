@@ -88,7 +88,7 @@ def main() -> None:
     # A shell's background jobs ignore SIGINT, and the runs would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as scratch:
-        data = options.data or Path(plbert.build_map("tr", SAMPLE, Path(scratch, "data"))["out"])
+        data = options.data or Path(plbert.build_map("tr", SAMPLE, Path(scratch, "data"), voice="none")["out"])
         chance = random.Random(options.seed)
         results = [survives(data, Path(scratch, str(n)), n, options.kills, chance) for n in options.processes]
     sys.exit(not all(results))

@@ -28,8 +28,8 @@ from torch import nn
 import plbert
 from plbert.config import Config, preset, validated
 from plbert.corpus.store import Corpus
-from plbert.formats.albert import albert_settings
 from plbert.model.devices import default_device, unusable_gpu
+from plbert.original.albert import albert_settings
 from plbert.runs.metrics import read_metrics
 from plbert.training.distributed.devices import Devices
 
@@ -146,7 +146,7 @@ def invented_corpus(folder: Path) -> Path:
     picks[:, 1::2] = np.where(random.random(picks[:, 1::2].shape) < 0.5, picks[:, ::2] * 7 % len(words), picks[:, 1::2])
     lines = (" ".join(words[pick] for pick in row[: random.integers(5, 25)]) + " ." for row in picks)
     (text := folder / "invented.txt").write_text("\n".join(lines), encoding="utf-8")
-    return Path(plbert.build_map("und", text, folder / "corpus", g2p="none")["out"])
+    return Path(plbert.build_map("und", text, folder / "corpus", g2p="none", voice="none")["out"])
 
 
 def attempt(name: str, data: Path, reply: Path) -> Findings:

@@ -29,10 +29,6 @@ install_espeak() {
   elif has brew; then
     announce brew install espeak-ng && return
   fi
-  for conda in micromamba mamba conda; do
-    # plbert looks for espeak-ng in this folder of its environment.
-    has $conda && announce $conda create -y -q -p "$PWD/.venv/espeak-ng" --override-channels -c conda-forge espeak-ng && return
-  done
   local line="sudo apt-get install espeak-ng"
   has dnf && line="sudo dnf install espeak-ng"
   has pacman && line="sudo pacman -S espeak-ng"
@@ -68,11 +64,11 @@ install_torch() {
 
 [ "${1:-}" != --torch-build ] || { torch_build; exit; }
 [ -x $bin/pip ] || make_environment
-has espeak-ng || [ -d .venv/espeak-ng ] || install_espeak
+has espeak-ng || install_espeak
 if ! cmp -s pyproject.toml .venv/installed.toml; then
   $bin/pip show -q torch 2>/dev/null || install_torch
   announce $bin/pip install -q -e '.[dev]'
-  # Only Kokoro's model is used. Its dependencies are large, and would replace phonemizer with a fork.
+  # The tests hold our Kokoro to that package's. Its dependencies are large, and would replace phonemizer with a fork.
   announce $bin/pip install -q --no-deps --ignore-requires-python kokoro loguru
   cp pyproject.toml .venv/installed.toml
   echo "Ready. To use plbert in this shell: source .venv/bin/activate"

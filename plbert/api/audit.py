@@ -4,11 +4,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from plbert.atomic import check_not_an_input, write_output
-from plbert.console import progress
+from plbert.core.atomic import check_not_an_input, write_output
+from plbert.core.console import progress
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike
 from plbert.corpus.store import Corpus, only_corpus
-from plbert.errors import InputError
-from plbert.files import PathLike
 from plbert.maps.symbols import JOINER
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec

@@ -16,20 +16,17 @@ from plbert.build.shards import shard_jobs
 from plbert.build.sources import find_sources
 from plbert.build.sources.document import ReadOptions
 from plbert.build.summary import summarize
-from plbert.console import say
+from plbert.core.console import say
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike, Paths, as_paths, fingerprint
 from plbert.corpus.integrity import corpus_problems
 from plbert.corpus.manifest import BuildSettings
 from plbert.corpus.store import Corpus
-from plbert.defaults import Default
-from plbert.errors import InputError
-from plbert.files import PathLike, Paths, as_paths, fingerprint
 from plbert.maps.tokens import MIN_SIZE
 from plbert.text.language import base_language
-from plbert.text.spec import ESPEAK, TextSpec
-from plbert.text.support import best_g2p
-from plbert.voices import KOKORO, kind_of, recorded_name
+from plbert.text.spec import ESPEAK, TextSpec, language_and_back_end
+from plbert.voice.published import KOKORO, kind_of, recorded_voice
 
-_SYMBOLS, _G2P = Default("reuse"), Default(ESPEAK)
 # About ten million words of prose: more than a run for a voice and its text branch read.
 _WIKITEXT_FOR_A_VOICE = 200_000_000  # characters
 
@@ -42,12 +39,12 @@ def build_map(
     workers: int | None = None,
     max_articles: int | None = None,
     vocab_size: int | None = None,
-    symbols: PathLike = _SYMBOLS,
+    symbols: PathLike | None = None,
     text_column: str | None = None,
     phoneme_column: str | None = None,
     encoding: str | None = None,
     format: str | None = None,
-    g2p: str = _G2P,
+    g2p: str | None = None,
     lexicon: PathLike | None = None,
     language_file: PathLike | None = None,
     tokenizer: PathLike | None = None,
@@ -59,36 +56,40 @@ def build_map(
     """Builds the corpus at `out` (default `data/<lang>`) from `source` (default: the language's Wikipedia).
 
     Returns what `plbert build-map --json` prints. Run again, it resumes, or finds that there is nothing to do.
-    `voice` is "kokoro", "styletts2" or a checkpoint. It chooses the symbols, the G2P and how much of Wikipedia to take.
+    `voice` is "kokoro", "styletts2", "none" or a checkpoint. It chooses the symbols and how much of Wikipedia to take.
+    The default is Kokoro, unless `symbols` or `maps_from` bring another table, or the corpus at `out` has its own.
     """
     limits = (("workers", workers, 1), ("max-articles", max_articles, 1), ("vocab-size", vocab_size, MIN_SIZE))
     for flag, value, least in limits:
         if value is not None and value < least:
             raise InputError(f"--{flag} must be at least {least}, not {value}.")
-    if maps_from and (vocab_size or tokenizer or symbols != "reuse"):
+    if maps_from and (vocab_size or tokenizer or symbols not in (None, "reuse")):
         raise InputError("--maps-from brings both maps, so it goes without --vocab-size, --tokenizer and --symbols.")
     if cluster and workers:
         raise InputError("--workers counts local processes. With --cluster, start as many Dask workers as you want.")
-    voice = recorded_name(os.fspath(voice)) if voice else None
-    if voice and not maps_from:
-        symbols = KOKORO if isinstance(symbols, Default) and kind_of(voice) == KOKORO else symbols
-        g2p = best_g2p(lang) if isinstance(g2p, Default) and not phoneme_column else g2p
-    symbols, g2p = os.fspath(symbols)[:], g2p[:]  # as plain strings
-    max_characters = _WIKITEXT_FOR_A_VOICE if voice and not source and not max_articles else None
     given = choices.folder_with_maps(maps_from) if maps_from else None
+    language = language_and_back_end(lang, g2p or ESPEAK)[0]
+    out = Path(out or Path("data") / _folder_name(lang, language))
+    previous = destination.existing_corpus(out)
+    kept = previous if previous and not force and previous.manifest.language == language else None
+    if voice:
+        voice = recorded_voice(voice)
+    elif kept and not symbols:
+        voice = kept.manifest.voice
+    elif not given and symbols in (None, KOKORO):
+        voice = KOKORO
+    symbols = os.fspath(symbols or (KOKORO if voice and not given and kind_of(str(voice)) == KOKORO else "reuse"))
+    g2p = g2p or choices.default_g2p(lang, given or (kept.path if kept else None), bool(phoneme_column))
+    max_characters = _WIKITEXT_FOR_A_VOICE if voice and not source and not max_articles else None
     settings = choices.inherited_maps(given) if given else choices.map_settings(symbols, vocab_size, tokenizer)
     spec = TextSpec.create(lang, g2p, language_file, lexicon, settings.table.has_long_phones)
     if given and not language_file:
         spec = choices.inherited_pipeline(given, spec).with_lexicon(lexicon)
     elif settings.closed:
         spec = spec.spelled_for(settings.table)
-    out = Path(out or Path("data") / _folder_name(lang, spec.language))
-    previous = destination.existing_corpus(out)
     options = ReadOptions(
         spec.language, text_column, phoneme_column, encoding, format, partly=bool(max_articles or max_characters)
     )
-    if not (voice or previous or maps_from):
-        say(choices.without_a_voice(spec, whole_wikipedia=not source and not max_articles))
     sources = find_sources(as_paths(source), options, () if force else destination.sources_begun(out, previous))
 
     chosen = BuildSettings(
@@ -101,7 +102,7 @@ def build_map(
         phoneme_column=phoneme_column,
         encoding=encoding,
         format=format,
-        voice=voice,
+        voice=os.fspath(voice) if voice else None,
         max_characters=max_characters,
     )
 

@@ -9,13 +9,12 @@ from importlib.metadata import version
 from typing import Any
 
 from plbert import __version__
-from plbert.errors import PlbertError
+from plbert.core.errors import PlbertError
 from plbert.text import espeak
-from plbert.voices import INSTALL_KOKORO, KOKORO
 
 _REQUIRED = ("torch", "transformers", "datasets", "phonemizer", "pyarrow")
-_EXTRAS = {"onnxruntime": "onnx", "tensorboard": "tensorboard", "wandb": "wandb"}
-_EXTRAS |= {"pypinyin": "zh", "pyopenjtalk-plus": "ja", "turkce-vurgu": "tr", "distributed": "cluster"}
+_EXTRAS = {"onnxscript": "onnx", "tensorboard": "tensorboard", "wandb": "wandb"}
+_EXTRAS |= {"pypinyin": "zh", "pyopenjtalk-plus": "ja", "distributed": "cluster"}
 
 
 def examine() -> dict[str, Any]:
@@ -23,7 +22,7 @@ def examine() -> dict[str, Any]:
     checks += [_check("espeak-ng", _espeak), _check("device", _device)]
     checks += [_check(name, partial(_package, name)) for name in _REQUIRED]
     advice = {name: f"in the checkout: pip install '.[{extra}]'" for name, extra in _EXTRAS.items()}
-    for name, how in (advice | {KOKORO: f"for `plbert say`: {INSTALL_KOKORO}"}).items():
+    for name, how in advice.items():
         check = _check(name, partial(version, name))
         absent = {"status": "optional", "detail": f"not installed; {how}"}
         checks.append(check if check["status"] == "ok" else check | absent)

@@ -6,33 +6,37 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-from plbert.api.align import kept_alignments
 from plbert.api.load import TextEncoder
-from plbert.console import say, warn
+from plbert.branch.building import with_text_branch
+from plbert.core.console import say, warn
+from plbert.core.errors import InputError, quoted
+from plbert.core.files import PathLike, Paths, as_paths, optional_path
 from plbert.corpus.manifest import only_language
 from plbert.corpus.mixture import Mixture
-from plbert.encoders import open_encoder
-from plbert.errors import InputError, quoted
 from plbert.evaluation.evaluator import evaluate_checkpoint
 from plbert.evaluation.probes.fitting import Prober
 from plbert.evaluation.probes.tasks import FIT_SENTENCES, Task, pause_task, tasks_from_files
 from plbert.evaluation.readiness import NextSteps, assess, on_speech
+from plbert.evaluation.report import write_page
 from plbert.evaluation.speech.probe import probe_speech
-from plbert.evaluation.speech.task import speech_task
-from plbert.exports.branch import with_text_branch
-from plbert.files import PathLike, Paths, as_paths
+from plbert.evaluation.speech.task import SpeechTask, speech_task
 from plbert.model.devices import default_device
 from plbert.model.pretrained import Pretrained
-from plbert.report import write_page
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import Export
 from plbert.runs.locate import corpora_of
 from plbert.runs.results import WITH_BRANCH, ProbeResult, Readiness, SavedProbes, SpeechResult
 from plbert.runs.run import Run
 from plbert.runs.verifier import readable_by
-from plbert.speech.alignments import textgrids_in
-from plbert.speech.clips import METADATA, Skipped, find_clips
+from plbert.speech.clips import Skipped
+from plbert.speech.finding import find_clips, looks_like_a_list
+from plbert.speech.layouts import Source
+from plbert.speech.preparing import prepare_recordings
+from plbert.speech.textgrids import METADATA, is_aligned, read_alignments
+from plbert.speech.timed_words import timed_clips
 from plbert.text.language import base_language
+from plbert.text.pipeline import Pipeline
+from plbert.voice.encoders import open_encoder
 
 PAUSES = "pauses"
 
@@ -46,6 +50,8 @@ def evaluate(
     g2p: str | None = None,
     text_model: str | None = None,
     audio_root: PathLike | None = None,
+    columns: str | None = None,
+    encoding: str | None = None,
 ) -> dict[str, Any]:
     """Held-out metrics and a verdict for a run or one of its checkpoints, and probes for any encoder.
 
@@ -58,20 +64,21 @@ def evaluate(
     for name, source in sources.items():
         if not isinstance(source.origin, Checkpoint) and not probes:
             raise InputError(f"{name} is an encoder without a run, so only probes can score it. Add --probe.")
-    if text_model:
+    if text_model and text_model != "none":
         if not probes:
             raise InputError("Only a probe can show what --text-model adds. Add --probe with your recordings.")
         branched: dict[str | None, Pretrained] = {
-            f"{name or 'model'} + text model": _with_branch(own, text_model, data) for name, own in sources.items()
+            f"{name or 'model'} + text model": _with_branch(source, text_model, data)
+            for name, source in sources.items()
         }
         sources = {**branched, **sources}
     paths = [Path(probe) for probe in dict.fromkeys(probes) if probe != PAUSES]
-    root = Path(audio_root) if audio_root else None
-    recordings = [path for path in paths if path.is_dir() or _lists_recordings(path, root)]
-    tasks = tasks_from_files([path for path in paths if path not in recordings])
+    candidates = [Source(path, optional_path(audio_root), columns, encoding) for path in paths]
+    recordings = [candidate for candidate in candidates if candidate.path.is_dir() or _lists_recordings(candidate)]
+    tasks = tasks_from_files([candidate.path for candidate in candidates if candidate not in recordings])
     if PAUSES in probes:
         tasks = [task for task in tasks if task.name != PAUSES] + [_pauses_of_corpus([*sources.values()], data, lang)]
-    speech = _probe_speech(recordings, root, sources, lang, g2p)
+    speech = _probe_speech(recordings, sources, lang, g2p)
     results = []
     for name, source in sources.items():
         found = SavedProbes(probes=_probe_words(source, tasks, lang, g2p), speech=speech[name])
@@ -123,42 +130,51 @@ def _by_speech_alone(source: Pretrained, found: SavedProbes) -> Readiness:
     elif isinstance(source.origin, Checkpoint):
         step = NextSteps(source.origin).export(text_model)
     else:
-        step = f"Export it: plbert export --run {quoted(source.folder)} --out my_voice"
+        step = f"Export it: plbert export --run {quoted(source.folder)}"
         step += f" --text-model {quoted(text_model)}" if text_model else ""
     return on_speech(found.speech, step, "Use another encoder, such as the voice's own.")
 
 
-def _lists_recordings(path: Path, root: Path | None) -> bool:
-    """Whether the file is a TTS list whose audio is there."""
+def _lists_recordings(source: Source) -> bool:
+    """Whether the file is a list whose audio is there. What is plainly meant as one is never probed as text."""
     try:
-        return bool(find_clips(path, Skipped(quiet=True), root))
+        return bool(find_clips(source, Skipped(), quiet=True))
     except InputError:
-        if root:
+        if source.audio_root or source.columns or looks_like_a_list(source.path):
             raise
-        say(f"{path} is probed as text, and no audio is used. If it lists recordings, add --audio-root FOLDER.")
+        say(f"{source.path} is probed as text, and no audio is used. If it lists recordings, add --audio-root FOLDER.")
         return False
 
 
+def _speech_task(source: Source, title: str, pipeline: Pipeline) -> SpeechTask:
+    skipped = Skipped()
+    if source.path.is_dir() and is_aligned(source.path):
+        return speech_task(title, read_alignments(source.path, skipped), skipped)
+    recordings = prepare_recordings(source, pipeline, quiet=True)
+    skipped.names |= recordings.index.skipped
+    for suspect in recordings.suspects:
+        skipped.add("its text doesn't fit its audio", suspect.name)
+    return speech_task(title, timed_clips(recordings), skipped)
+
+
 def _probe_speech(
-    recordings: list[Path], root: Path | None, sources: dict[str | None, Pretrained], lang: str | None, g2p: str | None
+    recordings: list[Source], sources: dict[str | None, Pretrained], lang: str | None, g2p: str | None
 ) -> dict[str | None, dict[str, SpeechResult]]:
     """For each encoder, its result on each set of recordings."""
     results: dict[str | None, dict[str, SpeechResult]] = {name: {} for name in sources}
-    titles = [
-        path.resolve().parent.name if path.name.lower() == METADATA else path.resolve().name for path in recordings
-    ]
+    paths = [source.path.resolve() for source in recordings]
+    titles = [path.parent.name if path.name.lower() == METADATA else path.name for path in paths]
     if len(set(titles)) < len(titles):
         raise InputError("Results go by the name of their folder, and two of the folders have the same name.")
     # Someone else's encoder names no language, so it reads that of the runs beside it.
     language = lang or only_language(corpus for source in sources.values() for corpus in source.corpora.values())
-    for path, title in zip(recordings, titles, strict=True):
+    for listed, title in zip(recordings, titles, strict=True):
         readers = {
             name or "model": _reader(source, None if len(source.corpora) == 1 else language, g2p)
             for name, source in sources.items()
         }
-        is_aligned = path.is_dir() and textgrids_in(path)
-        folder = path if is_aligned else kept_alignments(path, root, next(iter(readers.values())).pipeline)
-        for name, result in zip(sources, probe_speech(speech_task(folder, title), readers).values(), strict=True):
+        task = _speech_task(listed, title, next(iter(readers.values())).pipeline)
+        for name, result in zip(sources, probe_speech(task, readers).values(), strict=True):
             results[name][title] = result
     return results
 

@@ -7,17 +7,17 @@ import safetensors.torch
 import torch
 
 from plbert import __version__
-from plbert.atomic import atomic_folder, is_vacant
 from plbert.build.summary import summarize
-from plbert.console import warn
+from plbert.core.atomic import atomic_folder, is_vacant
+from plbert.core.console import warn
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike, checksum
 from plbert.corpus.store import Corpus
-from plbert.encoders import open_encoder
-from plbert.errors import InputError
-from plbert.files import PathLike, checksum
-from plbert.formats import original
-from plbert.formats.original_corpus import import_corpus
 from plbert.maps import Maps
+from plbert.original import files as original
+from plbert.original.corpus import import_corpus
 from plbert.runs.state import STATE, WEIGHTS, ImportedConfig, ImportedState
+from plbert.voice.encoders import open_encoder
 
 
 def import_original(

@@ -8,14 +8,13 @@ from typing import Any
 import torch
 
 from plbert.config import MAX_SYMBOLS
-from plbert.encoders import open_encoder
-from plbert.errors import InputError
-from plbert.files import PathLike
-from plbert.hub import fetch
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike
 from plbert.model.pretrained import Pretrained
 from plbert.text.passages import phonemize_texts
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec, spec_files
+from plbert.voice.encoders import fetch_encoder, open_encoder
 
 
 @dataclass(frozen=True)
@@ -74,4 +73,4 @@ def load(
     `lang` is for a model of several languages, or a folder that plbert did not write.
     `g2p` allows the `module:function` that a corpus was made with. `lexicon` adds words to the voice's own.
     """
-    return TextEncoder(open_encoder(fetch(path)), lang, g2p, lexicon)
+    return TextEncoder(open_encoder(fetch_encoder(str(path))), lang, g2p, lexicon)

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from plbert.atomic import write_output
-from plbert.console import say
+from plbert.core.atomic import write_output
+from plbert.core.console import say
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike, optional_path
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError
-from plbert.files import PathLike
 from plbert.maps import SymbolTable
 from plbert.runs.locate import corpora_of, open_checkpoint, open_folder
 from plbert.speech.tts_list import out_of_distribution_lines
 from plbert.text.passages import phonemize_texts
 from plbert.text.pipeline import Pipeline
-from plbert.text.spec import ESPEAK, TextSpec
+from plbert.text.spec import TextSpec
+from plbert.text.spelling import kokoro_table
+from plbert.text.support import best_g2p
+from plbert.voice.published import KOKORO, kind_of, recorded_voice
 
 
 def phonemize(
@@ -26,14 +29,16 @@ def phonemize(
     g2p: str | None = None,
     lexicon: PathLike | None = None,
     language_file: PathLike | None = None,
+    voice: PathLike | None = None,
 ) -> Any:
     """A list of `Phonemes`, each of which fits the encoder; for a list of texts, one such list for each.
 
-    `run` is a run or an export. With `lang` alone, the ids are StyleTTS2's. A word that can't be read is a warning.
+    `run` is a run or an export. With `lang` alone, the phonemes and ids are those of a corpus for `voice`.
+    A word that can't be read is a warning.
     """
-    run, data, lexicon, language_file = (Path(path) if path else None for path in (run, data, lexicon, language_file))
-    pipeline, table = open_pipeline(lang, run, data, g2p, lexicon, language_file)
-    return phonemize_texts(text, pipeline, table or SymbolTable())
+    run, data, lexicon, language_file = map(optional_path, (run, data, lexicon, language_file))
+    pipeline, table = open_pipeline(lang, run, data, g2p, lexicon, language_file, voice)
+    return phonemize_texts(text, pipeline, table or _table_of(voice))
 
 
 def open_pipeline(
@@ -43,17 +48,27 @@ def open_pipeline(
     g2p: str | None,
     lexicon: Path | None,
     language_file: Path | None,
+    voice: PathLike | None = None,
 ) -> tuple[Pipeline, SymbolTable | None]:
     """A run's or a corpus's pipeline comes with its symbol table, and `lexicon` adds to its own."""
     if not (run or data):
         if not lang:
             raise InputError("Say whose phonemes you want: --lang L, --run DIR or --data DIR.")
-        return Pipeline(TextSpec.create(lang, g2p or ESPEAK, language_file, lexicon)), None
-    if language_file:
-        raise InputError("A run or corpus brings its own language file. Use --language-file with --lang alone.")
+        spec = TextSpec.create(lang, g2p or best_g2p(lang), language_file, lexicon)
+        table = _table_of(voice)
+        return Pipeline(spec if table.is_stock else spec.spelled_for(table)), None
+    if language_file or voice:
+        raise InputError(
+            "A run or corpus brings its own rules and spelling. --language-file and --voice go with --lang alone."
+        )
     folder = open_folder(run or Corpus(data or "").path).path
     table = SymbolTable.load(folder / "symbols.json")
     return Pipeline.restore(TextSpec.load(folder, lang).with_lexicon(lexicon, table), g2p), table
+
+
+def _table_of(voice: PathLike | None) -> SymbolTable:
+    name = recorded_voice(voice or KOKORO)
+    return kokoro_table() if name and kind_of(name) == KOKORO else SymbolTable()
 
 
 def write_ood_file(path: Path, run: Path | None, data: Path | None, lang: str | None) -> None:
@@ -63,7 +78,8 @@ def write_ood_file(path: Path, run: Path | None, data: Path | None, lang: str | 
         corpus = corpora_of(open_checkpoint(run)).one(lang)
     else:
         raise InputError("--ood takes its text from a corpus: give --run or --data.")
-    lines = list(out_of_distribution_lines(corpus))
+    texts = (row.phonemes for row in corpus.train.utterances())
+    lines = list(out_of_distribution_lines(texts, corpus.manifest.counts.train.sentences))
     if len(lines) < 2:
         raise InputError(f"{corpus.path} has too few sentences that are long enough for StyleTTS2's OOD_data.")
     write_output(path, "\n".join(lines) + "\n")

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from plbert.core.files import PathLike
 from plbert.evaluation.word_prediction import predict_text
-from plbert.files import PathLike
 from plbert.model.weights import read_model
 from plbert.runs.locate import open_checkpoint
 from plbert.text.pipeline import Pipeline

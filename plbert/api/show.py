@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from plbert.core.errors import InputError
+from plbert.core.files import Paths, as_paths
 from plbert.corpus.store import SPLITS, Corpus, only_corpus
-from plbert.errors import InputError
-from plbert.files import Paths, as_paths
 
 
 def show(data: Paths = None, *, limit: int = 10, split: str = "all") -> dict[str, Any]:

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from plbert.console import warn
-from plbert.errors import InputError
-from plbert.files import PathLike, Paths, as_paths
+from plbert.core.console import warn
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike, Paths, as_paths
 from plbert.model.devices import default_device, unusable_gpu
 from plbert.training.distributed.devices import Devices
 from plbert.training.distributed.launch import launch, process_count
@@ -37,7 +37,7 @@ def train(
     """Trains on the corpus or corpora `data` in the folder `run`, and returns what `plbert train --json` prints.
 
     `config` is a preset's name or a YAML file, and `settings` overrides its keys, as in `{"checkpoint.every": 100}`.
-    `teacher` is "auto", a voice's encoder, or a text model.
+    `teacher` is "auto", "none", or an encoder of phonemes, such as a voice's.
     `after_save` is called with the run's folder after each checkpoint.
     """
     if stop_at is not None and stop_at < 1:

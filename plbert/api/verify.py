@@ -4,27 +4,23 @@ from pathlib import Path
 from typing import Any
 
 from plbert.config import Config, validated
+from plbert.core.errors import InputError, MismatchError, quoted
+from plbert.core.files import PathLike, Paths, as_paths
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
-from plbert.distillation.store import VectorStore
-from plbert.distillation.vectors import missing_vectors
-from plbert.distillation.voice_teacher import open_teacher
-from plbert.encoders import open_encoder
-from plbert.errors import InputError, MismatchError, quoted
-from plbert.exports.kokoro import WEIGHTS as KOKORO_WEIGHTS
+from plbert.exports.destination import CARD
 from plbert.exports.styletts2 import loading_problems
-from plbert.files import PathLike, Paths, as_paths
-from plbert.formats.kmodel import PARTS, kmodel_parts, kmodel_problems
-from plbert.formats.original import CONFIG
-from plbert.formats.pickles import load_torch_file
-from plbert.formats.voice import Voice
 from plbert.maps import difference
+from plbert.model.pickles import load_torch_file
+from plbert.original.files import CONFIG
 from plbert.runs import verifier
 from plbert.runs.checkpoint import Checkpoint
-from plbert.runs.folders import Foreign
+from plbert.runs.folders import Export, Foreign
 from plbert.runs.locate import locate
 from plbert.runs.run import Run
-from plbert.voices import KOKORO, kind_of
+from plbert.training.teacher import open_teacher
+from plbert.voice.encoders import open_encoder
+from plbert.voice.voice import KOKORO_WEIGHTS, Voice
 
 
 def verify(run: PathLike | None = None, data: Paths = None) -> dict[str, Any]:
@@ -34,17 +30,19 @@ def verify(run: PathLike | None = None, data: Paths = None) -> dict[str, Any]:
     record. For a `PLBERT_dir` it says whether StyleTTS2 would load every tensor, and with `data`, whether that corpus
     has its symbol table.
     """
-    found = locate(run, data)
+    located = locate(run, data)
     try:
-        if isinstance(found, Corpus):
-            verifier.check(Mixture([found.path]), None)
-            summary = f"The corpus {found.path} matches its manifest."
-        elif isinstance(found, Run):
-            summary = _check_run(found, data)
+        if isinstance(located, Corpus):
+            verifier.check(Mixture([located.path]), None)
+            summary = f"The corpus {located.path} matches its manifest."
+        elif isinstance(located, Run):
+            summary = _check_run(located, data)
         else:
-            summary = _check_encoder(found.path, isinstance(found, Foreign), data)
+            if isinstance(located, Export):
+                _check_files(located)
+            summary = _check_encoder(located.path, isinstance(located, Foreign), data)
     except MismatchError as error:
-        return {"ok": False, "problems": error.problems, "advice": error.advice, "summary": f"{found.path} fails."}
+        return {"ok": False, "problems": error.problems, "advice": error.advice, "summary": f"{located.path} fails."}
     return {"ok": True, "problems": [], "advice": "", "summary": summary}
 
 
@@ -53,7 +51,6 @@ def _check_run(run: Run, data: Paths) -> str:
     config, mixture = validated(Config, run.settings(checkpoint) or {}, str(run.config_file)), run.mixture(data)
     try:
         verifier.check(mixture, checkpoint, config)
-        _check_vectors(mixture, config)
         _check_voice_teacher(mixture, config, checkpoint)
     except MismatchError as error:
         raise MismatchError([*damaged.values(), *error.problems], error.advice) from None
@@ -65,16 +62,9 @@ def _check_run(run: Run, data: Paths) -> str:
     return f"The corpus, the config and step {checkpoint.step} agree in {run.path}."
 
 
-def _check_vectors(mixture: Mixture, config: Config) -> None:
-    """Vectors that are missing altogether are no fault: `train` makes them again."""
-    stores = [VectorStore(corpus, config.teacher) for corpus in mixture.originals.values() if config.teacher.model]
-    missing_vectors(stores)
-    for store in stores:
-        store.check()
-
-
 def _check_voice_teacher(mixture: Mixture, config: Config, checkpoint: Checkpoint | None) -> None:
-    if not (name := config.voice.model):
+    name = config.voice.model
+    if not name:
         return
     advice = "The run can be exported, but not trained on. Restore the teacher, or name its new place with --teacher."
     try:
@@ -85,44 +75,58 @@ def _check_voice_teacher(mixture: Mixture, config: Config, checkpoint: Checkpoin
         raise MismatchError([f"The teacher has changed: {name} has other weights now."], advice)
 
 
+def _check_files(export: Export) -> None:
+    """Every file that the export recorded. Only its model card is there to be edited."""
+    names = {*export.record.files, *export.record.checksums}
+    if (export.path / CARD).is_file():
+        names.discard(CARD)
+    problems = export.problems(sorted(names))
+    if problems:
+        advice = "Restore its files, or export it again."
+        raise MismatchError([f"{export.path} is damaged: {problem}." for problem in problems], advice)
+
+
 def _check_encoder(folder: Path, is_foreign: bool, data: Paths) -> str:
     source = None if is_foreign else open_encoder(folder)
-    if source and source.branch:
-        return f"{folder} holds a whole encoder with a text branch, and matches its own record. It needs its util.py."
-    if (
-        folder.suffix == ".pth"
-        and (voice := Voice(folder, load_torch_file(folder))).has_encoder
-        and kind_of(str(folder)) == KOKORO
-    ):
+    voice = Voice.of(folder, load_torch_file(folder)) if folder.suffix == ".pth" else None
+    if voice and voice.is_kokoro:
         return _check_kokoro(voice)
     if (folder / KOKORO_WEIGHTS).is_file():
-        _check_kokoro(Voice(folder / KOKORO_WEIGHTS, load_torch_file(folder / KOKORO_WEIGHTS)))
+        _check_kokoro(Voice.read(folder / KOKORO_WEIGHTS))
+    if source and source.branch:
+        return f"{folder} holds a whole encoder with a text branch, and matches its own record. It needs its util.py."
     for_styletts2 = (folder / CONFIG).is_file() or any(folder.glob("step_*.t7"))
-    if for_styletts2 and (problems := loading_problems(folder)):
+    problems = loading_problems(folder) if for_styletts2 else []
+    if problems:
         raise MismatchError(
             problems, f"`plbert export --run {quoted(folder)} --to styletts2 --out NEW` mends key names."
         )
     table = (source or open_encoder(folder)).symbols
-    if data and (found := difference(Mixture(as_paths(data)).maps.symbols.symbols, table.symbols, "symbols", "id")):
+    change = data and difference(Mixture(as_paths(data)).maps.symbols.symbols, table.symbols, "symbols", "id")
+    if change:
         advice = "`plbert train --init-from` carries it over by symbol."
-        raise MismatchError([f"The symbol table differs: {found}."], advice)
+        raise MismatchError([f"The symbol table differs: {change}."], advice)
     if not for_styletts2:
         return f"{folder} holds a whole encoder{'' if is_foreign else ', and matches its own record'}."
-    own = "" if table.is_stock else f" Its own symbol table differs from StyleTTS2's at {len(table.changes())} ids."
-    return f"StyleTTS2 would load every tensor of {folder}.{own}"
+    table_note = (
+        "" if table.is_stock else f" Its own symbol table differs from StyleTTS2's at {len(table.changes())} ids."
+    )
+    return f"StyleTTS2 would load every tensor of {folder}.{table_note}"
 
 
 def _check_kokoro(voice: Voice) -> str:
-    Voice.read(voice.path)  # refuses NaN
-    if problems := kmodel_problems({name: voice.part(name) for name in PARTS}):
-        advice = "It is not a whole Kokoro."
-        if not kmodel_problems(kmodel_parts(voice)):
-            advice = (
-                "Only their names differ, as in any fine-tune's checkpoint. `plbert say --weights` reads it whole, "
-                f"and `plbert export --run {quoted(voice.path)} --to kokoro --tts-checkpoint {quoted(voice.path)} "
-                "--out NEW` renames them."
-            )
-        raise MismatchError([f"In Kokoro's KModel: {problem}" for problem in problems], advice)
+    try:
+        voice.synthesiser()
+    except InputError as error:
+        raise MismatchError([str(error)], "Kokoro's KModel would leave part of the voice random.") from None
+    if voice.has_newer_names:
+        file = quoted(voice.path)
+        how = f"--run EXPORT --weights {file}" if voice.has_text_branch else f"--run {file}"
+        raise MismatchError(
+            ["In Kokoro's KModel, the weights of its convolutions would stay random."],
+            "Only their names differ, as in any fine-tune's checkpoint. `plbert say --weights` reads it whole, "
+            f"and `plbert export {how} --to kokoro --out NEW` renames them.",
+        )
     if voice.has_text_branch:
         return f"{voice.path} is a whole Kokoro with a text branch. Load it with `load_kokoro` of its export's util.py."
     voice.encoder()

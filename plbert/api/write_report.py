@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from plbert.errors import InputError
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike, Paths
 from plbert.evaluation.evaluator import evaluate_checkpoint
-from plbert.files import PathLike, Paths
-from plbert.report import write_page
+from plbert.evaluation.report import write_page
 from plbert.runs.locate import open_checkpoint
 from plbert.runs.run import Run
 

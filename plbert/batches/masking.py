@@ -39,10 +39,6 @@ def mask_words(rows: Rows, settings: Masking, table: SymbolTable, random: np.ran
     chosen = in_word & (draw < settings.word_rate)[rows.words]
     replaced = chosen & (treatment < settings.random_share)[rows.words]
     masked = chosen & (treatment >= settings.random_share + settings.keep_share)[rows.words]
-    if settings.punctuation_rate:
-        is_mark = ~in_word & (rows.ids != 0) & (rows.ids != table.ids[" "])
-        marks = is_mark & (random.random(is_mark.shape) < settings.punctuation_rate)
-        chosen, masked = chosen | marks, masked | marks
     inputs = np.where(masked, table.ids[table.mask], rows.ids)
     inputs[replaced] = random.choice(rows.ids[in_word], replaced.sum())
     return MaskedRows(rows, inputs, chosen, masked | replaced, rows.classes)

@@ -4,8 +4,8 @@ All sentences are laid end to end in flat arrays, with a space after each. An ut
 arrays, and a batch is gathered from them by indexing, with no Python loop over symbols.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,12 +19,11 @@ NO_WORD = -1  # as an index it picks the last entry of a per-word array, which i
 
 @dataclass(frozen=True)
 class Passage:
-    """The sentences of a block from `first` up to `end`. Each of the `annotations` has a row for each of its words."""
+    """The sentences of a block from `first` up to `end`."""
 
     block: Block
     first: int
     end: int
-    annotations: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def whole(cls, block: Block) -> "Passage":
@@ -40,14 +39,9 @@ class Rows:
     positions: np.ndarray  # within the utterance
     words: np.ndarray  # numbered from 0; NO_WORD between them
     classes: np.ndarray
-    annotations: Mapping[str, np.ndarray]  # (rows, width, dimensions): the word's, and zeros between words
 
     def __getitem__(self, rows: slice) -> "Rows":
-        arrays = (self.ids, self.utterances, self.positions, self.words, self.classes)
-        ids, utterances, positions, words, classes = (array[rows] for array in arrays)
-        return Rows(
-            ids, utterances, positions, words, classes, {name: of[rows] for name, of in self.annotations.items()}
-        )
+        return Rows(self.ids[rows], self.utterances[rows], self.positions[rows], self.words[rows], self.classes[rows])
 
 
 class Utterances:
@@ -55,7 +49,6 @@ class Utterances:
 
     def __init__(self, passages: Iterable[Passage], space: int, join_rate: float, random: np.random.Generator) -> None:
         ids, words, classes, lengths = [], [], [], []
-        annotations: dict[str, list[np.ndarray]] = {}
         word_count = 0
         for passage in passages:
             block, bounds = passage.block, slice(passage.first, passage.end + 1)
@@ -70,13 +63,10 @@ class Utterances:
             words.append(np.insert(numbered, sentence_ends, NO_WORD))
             # Copies, so that the whole block needn't stay in memory.
             classes.append(block.classes[of_words].copy())
-            for name, values in passage.annotations.items():
-                annotations.setdefault(name, []).append(values[of_words].copy())
             lengths.append(np.diff(offsets))
             word_count += len(classes[-1])
         self._ids, self._words = np.concatenate(ids), np.concatenate(words)
         self._classes = np.concatenate([*classes, [SEPARATOR]])
-        self._annotations = {name: np.pad(np.concatenate(of), ((0, 1), (0, 0))) for name, of in annotations.items()}
         joined = np.concatenate([_join(of_passage, join_rate, random) for of_passage in lengths])
         self._starts = np.cumsum(joined + 1) - joined - 1
         self.sizes = joined + 2  # with id 0 at both ends
@@ -107,7 +97,6 @@ class Utterances:
             positions=padded(positions, 0),
             words=padded(np.where(words == NO_WORD, NO_WORD, word_in_batch), NO_WORD),
             classes=padded(self._classes[words], SEPARATOR),
-            annotations={name: values[padded(words, NO_WORD)] for name, values in self._annotations.items()},
         )
 
 

@@ -5,7 +5,7 @@ steps takes its share from each corpus's line, and its sentences are packed into
 with no state to save, and each sentence is seen once an epoch.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Protocol
 
@@ -15,11 +15,8 @@ from plbert.batches.masking import MaskedRows, mask_words
 from plbert.batches.packing import Row, deal, pack
 from plbert.batches.rows import Passage, Rows, Utterances
 from plbert.config import Config
+from plbert.core.errors import MismatchError
 from plbert.corpus.mixture import Mixture
-from plbert.errors import MismatchError
-
-# From a corpus's name and a block's number to a row of values for each word of that block.
-Annotator = Callable[[str, int], np.ndarray]
 
 WINDOW_STEPS = 128
 # One block is only a few articles, so a group of them is read side by side: the same stretch of each.
@@ -28,14 +25,14 @@ _EPOCH, _WINDOW, _STEP = range(3)
 
 
 class RowChange(Protocol):
-    def before_masking(self, rows: Rows, random: np.random.Generator) -> Rows: ...
-
     def after_masking(self, masked: MaskedRows, random: np.random.Generator) -> MaskedRows: ...
 
 
 class Sampler:
-    def __init__(self, mixture: Mixture, config: Config, annotators: Mapping[str, Annotator] | None = None) -> None:
-        self._mixture, self._maps, self._config, self._annotators = mixture, mixture.maps, config, annotators or {}
+    def __init__(self, mixture: Mixture, config: Config) -> None:
+        self._mixture = mixture
+        self._maps = mixture.maps
+        self._config = config
         self.shares = mixture.shares(config.mix)
         self._window = lru_cache(maxsize=1)(self._make_window)
         # A window reads a very small corpus many times over, and its one block each time.
@@ -57,8 +54,6 @@ class Sampler:
         rows, maps, random = self.rows(step), self._maps, self._random(_STEP, step)
         if rows.ids.max() >= len(maps.symbols) or not 0 <= rows.classes.min() <= rows.classes.max() < len(maps.tokens):
             raise MismatchError([f"{self._mixture} holds an id that its maps lack."], "Build the corpus again.")
-        for change in changes:
-            rows = change.before_masking(rows, random)
         masked = mask_words(rows, self._config.masking, maps.symbols, random)
         for change in changes:
             masked = change.after_masking(masked, random)
@@ -76,20 +71,13 @@ class Sampler:
         order = random.permutation(len(utterances.sizes))
         return utterances, deal(pack(order, utterances.sizes[order]), WINDOW_STEPS, random)
 
-    def blocks_read(self, steps: int) -> dict[str, set[int]]:
-        """For each corpus, the blocks that a run of so many steps takes text from."""
-        steps = min(steps, self._config.batch.repeat_after or steps)
-        size = ((steps - 1) // WINDOW_STEPS + 1) * WINDOW_STEPS * self._config.batch.phonemes
-        ends = {name: min(round(size * share), self._mixture.sizes[name]) for name, share in self.shares.items()}
-        return {name: {block for block, *_ in self._stretches(name, 0, end)} for name, end in ends.items()}
-
     def _passages(self, name: str, start: int, end: int) -> Iterator[Passage]:
         """The sentences that begin between two offsets in a corpus's shuffled stream of phonemes."""
         for index, within, group_size in self._stretches(name, start, end):
             block = self._block(name, index)
             first, last = np.searchsorted(block.offsets[:-1], within * block.offsets[-1] // group_size)
             if first < last:
-                yield Passage(block, first, last, {key: of(name, index) for key, of in self._annotators.items()})
+                yield Passage(block, first, last)
 
     def _stretches(self, name: str, start: int, end: int) -> Iterator[tuple[int, np.ndarray, int]]:
         """Each block between two offsets in the stream, with those offsets within its group, and the group's size."""

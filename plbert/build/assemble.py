@@ -18,11 +18,11 @@ import pyarrow.compute as pc
 
 from plbert.build.drops import Drops
 from plbert.build.shards import read_shard
-from plbert.console import warn
+from plbert.core.console import warn
+from plbert.core.errors import InputError
+from plbert.core.files import fingerprint, write_json
 from plbert.corpus.manifest import Counts, Coverage, SplitCounts
 from plbert.corpus.store import ROW_SCHEMA, SPLITS, SplitWriter
-from plbert.errors import InputError
-from plbert.files import fingerprint, write_json
 from plbert.maps import Maps, SymbolTable, TokenMap
 from plbert.maps.tokenizer import WordTokenizer
 from plbert.maps.tokens import PREFIX_MARK, SEPARATOR, UNKNOWN

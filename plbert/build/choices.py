@@ -1,16 +1,18 @@
 """From `build-map`'s flags to the text pipeline and the way that the maps are made."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from plbert import __version__
 from plbert.build.assemble import MapSettings
-from plbert.console import say
+from plbert.core.console import say
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError
-from plbert.files import PathLike
 from plbert.maps import Maps, SymbolTable
 from plbert.maps.tokenizer import WordTokenizer
 from plbert.runs.locate import open_folder
+from plbert.text.back_ends import BACK_ENDS
 from plbert.text.language import own_file
 from plbert.text.spec import ESPEAK, TextSpec, installed_version
 from plbert.text.spelling import KOKORO, kokoro_table
@@ -30,7 +32,8 @@ def map_settings(symbols: PathLike, vocab_size: int | None, tokenizer: PathLike 
 
 
 def folder_with_maps(path: PathLike) -> Path:
-    if not Path(path).exists() or not ((folder := open_folder(path).path) / "token_map.json").is_file():
+    folder = open_folder(path).path if Path(path).exists() else Path(path)
+    if not (folder / "token_map.json").is_file():
         raise InputError(
             f"--maps-from takes a run with a checkpoint, an export or a corpus, and {path} is none of them."
         )
@@ -57,6 +60,16 @@ def inherited_pipeline(folder: Path, spec: TextSpec) -> TextSpec:
     return theirs.model_copy(update={"g2p_version": installed_version(theirs.g2p)})
 
 
+def default_g2p(lang: str, earlier: Path | None, has_phonemes: bool) -> str:
+    """That of the corpus or run that this one carries on from, or else the language's best."""
+    if earlier:
+        with suppress(InputError):
+            g2p = TextSpec.load(earlier, lang).g2p
+            if g2p == ESPEAK or g2p in BACK_ENDS:  # a plug-in is code, and must be named again
+                return g2p
+    return ESPEAK if has_phonemes else best_g2p(lang)
+
+
 def before_corrections(spec: TextSpec, corpus: Corpus, language_file: PathLike | None) -> TextSpec:
     """The spec that the same flags gave in the version of plbert that built `corpus`."""
     then = corpus.text
@@ -66,14 +79,4 @@ def before_corrections(spec: TextSpec, corpus: Corpus, language_file: PathLike |
     rules = spec.rules if is_users else then.rules
     return spec.model_copy(
         update={"revision": then.revision, "notation": then.notation, "spelling": then.spelling, "rules": rules}
-    )
-
-
-def without_a_voice(spec: TextSpec, whole_wikipedia: bool) -> str:
-    """What `--voice` would change about this build."""
-    changes = ["write the symbols that the voice reads (Kokoro can't use StyleTTS2's)"]
-    changes += [f"use the better G2P {best}"] if (best := best_g2p(spec.language)) not in (ESPEAK, spec.g2p) else []
-    changes += ["take only as much of Wikipedia as training reads"] * whole_wikipedia
-    return (
-        f"With --voice kokoro or --voice styletts2, this would {', '.join(changes)}, and set up `train` and `export`."
     )

@@ -16,8 +16,8 @@ from typing import Any
 from plbert import __version__
 from plbert.build.pool import Worker
 from plbert.build.shards import ShardJob
-from plbert.console import say, warn
-from plbert.errors import InputError, MismatchError, PlbertError
+from plbert.core.console import say, warn
+from plbert.core.errors import InputError, MismatchError, PlbertError
 from plbert.text.spec import TextSpec, installed_version
 
 _CONNECT_SECONDS = 10

@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plbert import __version__
-from plbert.atomic import atomic_folder, is_vacant, link_or_copy, scratch_path
 from plbert.build.assemble import MapSettings, assemble
 from plbert.build.drops import Drops
 from plbert.build.shards import read_drops
+from plbert.core.atomic import atomic_folder, is_vacant, link_or_copy, scratch_path
+from plbert.core.errors import InputError
+from plbert.core.files import NewerFormatError, exclusive, visible_entries
+from plbert.core.records import Record
 from plbert.corpus.integrity import describe_files
 from plbert.corpus.manifest import MANIFEST, BuildSettings, G2PVersion, Manifest, SourceRecord
 from plbert.corpus.store import Corpus
 from plbert.corpus.usage import runs_using
-from plbert.errors import InputError
-from plbert.files import NewerFormatError, exclusive, visible_entries
 from plbert.maps import tokenizer
-from plbert.records import Record
 from plbert.runs.run import Run
 from plbert.text.spec import TextSpec
 
@@ -102,7 +102,7 @@ def publish(
     """Makes the corpus from its shards and puts it at `out`."""
     for shard in shards:
         drops.merge(read_drops(shard))
-    # What a user has put into the old folder stays, and so do a teacher's vectors, which may still fit.
+    # What a user has put into the old folder stays.
     with atomic_folder(out, outdated={tokenizer.FOLDER} if _had_tokenizer(out) else ()) as draft:
         content = assemble(shards, settings, drops, draft)
         spec.save(draft)

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from plbert.atomic import link_or_copy
 from plbert.build.drops import Drops
 from plbert.build.shards import ShardJob, is_whole
 from plbert.build.sources.document import Document, Source
-from plbert.console import duration, progress, say
-from plbert.errors import InputError
+from plbert.core.atomic import link_or_copy
+from plbert.core.console import duration, progress, say
+from plbert.core.errors import InputError
 
 Runner = Callable[[Iterable[ShardJob], Path], Iterator[ShardJob]]
 

@@ -20,8 +20,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from plbert.build.shards import ShardJob
-from plbert.console import say
-from plbert.errors import PlbertError
+from plbert.core.console import say
+from plbert.core.errors import PlbertError
 from plbert.text.spec import TextSpec
 
 HANG_SECONDS = 20.0

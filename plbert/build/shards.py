@@ -21,7 +21,7 @@ from plbert.build import screen, wikitext
 from plbert.build.drops import Drops
 from plbert.build.sources.document import Document
 from plbert.config import MAX_SYMBOLS
-from plbert.files import atomic_write
+from plbert.core.files import atomic_write
 from plbert.text.characters import canonical
 from plbert.text.pipeline import Pipeline, UnspeakableError
 from plbert.text.spec import VERBATIM, TextSpec

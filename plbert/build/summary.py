@@ -3,9 +3,9 @@
 from typing import Any
 
 from plbert.config import ENOUGH_TEXT
-from plbert.console import warn
+from plbert.core.console import warn
+from plbert.core.errors import quoted
 from plbert.corpus.store import Corpus
-from plbert.errors import quoted
 from plbert.maps.symbols import visible
 from plbert.text.support import better_g2p
 
@@ -42,9 +42,10 @@ def summarize(corpus: Corpus) -> dict[str, Any]:
 
 
 def _next_step(corpus: Corpus) -> str:
-    if (phonemes := corpus.manifest.counts.train.phonemes) < ENOUGH_TEXT:
+    phonemes = corpus.manifest.counts.train.phonemes
+    if phonemes < ENOUGH_TEXT:
         return f"Add text with another --source. This has {phonemes:,} phonemes, and a voice needs {ENOUGH_TEXT:,}."
-    return f"plbert train --data {quoted(corpus.path)}" + " --teacher auto" * (not corpus.manifest.voice)
+    return f"plbert train --data {quoted(corpus.path)}"
 
 
 def describe(summary: dict[str, Any]) -> str:
@@ -71,8 +72,8 @@ def describe(summary: dict[str, Any]) -> str:
 def _beyond_the_table(summary: dict[str, Any]) -> str:
     given = summary["given_symbols"]
     slots = summary["free_slots" if given else "new_symbols"]
-    found = [f"{visible(symbol)} at id {index}" for symbol, index in slots.items()]
-    found += [
+    notes = [f"{visible(symbol)} at id {index}" for symbol, index in slots.items()]
+    notes += [
         f"{visible(sound)} {f'as {near}' if near else 'left out'}" for sound, near in summary["near_sounds"].items()
     ]
-    return ("not in the given table: " if given else "beyond StyleTTS2's: ") + (", ".join(found) or "none")
+    return ("not in the given table: " if given else "beyond StyleTTS2's: ") + (", ".join(notes) or "none")

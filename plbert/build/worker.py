@@ -11,8 +11,8 @@ from pathlib import Path
 
 from plbert.build.pool import IDLE, step_counter
 from plbert.build.shards import ShardJob, phonemize_documents, write_shard
-from plbert.errors import PlbertError
-from plbert.files import private_stdout
+from plbert.core.errors import PlbertError
+from plbert.core.files import private_stdout
 from plbert.text.pipeline import Pipeline
 
 

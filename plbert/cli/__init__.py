@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 
 from plbert import __version__
 from plbert.cli import (
+    adapt,
     align,
     audit,
     build_map,
@@ -27,17 +28,16 @@ from plbert.cli import (
     report,
     say,
     show,
-    teach,
     train,
     verify,
 )
 from plbert.cli.common import print_json
-from plbert.errors import MismatchError, PlbertError
+from plbert.core.errors import MismatchError, PlbertError
 
-_MAIN = {"build-map": build_map, "train": train, "export": export, "say": say, "phonemize": phonemize}
-_MAIN |= {"align": align, "eval": evaluate, "verify": verify, "doctor": doctor}
+_MAIN = {"build-map": build_map, "train": train, "export": export, "adapt": adapt, "say": say}
+_MAIN |= {"phonemize": phonemize, "align": align, "eval": evaluate, "verify": verify, "doctor": doctor}
 _OTHERS = {"show": show, "audit": audit, "languages": languages, "report": report, "predict": predict}
-_OTHERS |= {"teach": teach, "import": import_original, "demo": demo}
+_OTHERS |= {"import": import_original, "demo": demo}
 
 
 class _TwoGroups(TyperGroup):
@@ -88,9 +88,10 @@ def main() -> None:
 def _report(error: Exception, debug: bool, as_json: bool) -> int:
     if debug:
         traceback.print_exception(error)
+    full = _full_disk(error)
     if isinstance(error, PlbertError):
         message = str(error)
-    elif full := _full_disk(error):
+    elif full:
         message = (
             f"The disk is full ({full.strerror or full}). Nothing was replaced. Free some space, and run this again."
         )

@@ -3,20 +3,21 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plbert.cli.common import AllowedG2P, AudioRoot, Columns, Encoding, Json, Lexicon, next_step, print_result
-from plbert.console import duration
+from plbert.cli.common import AllowedG2P, AudioRoot, Columns, Encoding, Json, Lexicon, Voice, next_step, print_result
+from plbert.core.console import duration
 
 _SHOWN_SUSPECTS = 30
 
 
 def command(
     source: Annotated[
-        Path, Argument(metavar="SOURCE", help="An LJSpeech folder, a TTS list, or audio beside .txt or .lab files.")
+        Path, Argument(metavar="SOURCE", help="A folder of recordings with their text, or a list of them.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the TextGrids.")],
     lang: Annotated[str | None, Option(metavar="CODE", help="Use this language's phonemes.")] = None,
     run: Annotated[Path | None, Option(metavar="DIR", help="Use the phonemes of this run or export.")] = None,
     data: Annotated[Path | None, Option(metavar="DIR", help="Use the phonemes of this corpus.")] = None,
+    voice: Voice = None,
     audio_root: AudioRoot = None,
     columns: Columns = None,
     encoding: Encoding = None,
@@ -34,6 +35,7 @@ def command(
         lang,
         run=run,
         data=data,
+        voice=voice,
         audio_root=audio_root,
         columns=columns,
         encoding=encoding,
@@ -42,10 +44,12 @@ def command(
         workers=workers,
     )
     lines = [f"Aligned {result['aligned']:,} recordings ({duration(result['seconds'])}) into {out}."]
-    if suspects := result["suspects"]:
+    suspects = result["suspects"]
+    if suspects:
         lines.append(f"The text of {len(suspects):,} may not fit their audio. Listen to them, the worst first:")
-        lines += [f"  {each['audio']}: {' '.join(each['words']):.100}" for each in suspects[:_SHOWN_SUSPECTS]]
-        lines += [f"  {out / 'alignment.json'} has the others."] * (len(suspects) > _SHOWN_SUSPECTS)
+        lines += [f"  {suspect['audio']}: {' '.join(suspect['words']):.100}" for suspect in suspects[:_SHOWN_SUSPECTS]]
+        if len(suspects) > _SHOWN_SUSPECTS:
+            lines.append(f"  {out / 'alignment.json'} has the others.")
     else:
-        lines.append("No recording's text fits its audio much worse than the others'.")
+        lines.append("Every recording's text fits its audio.")
     print_result(result, as_json, lines + next_step(result))

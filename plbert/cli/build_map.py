@@ -3,16 +3,12 @@ from typing import Annotated
 
 from typer import Option
 
-from plbert.cli.common import Encoding, Json, LanguageFile, Lexicon, next_step, print_result
-from plbert.defaults import Default
+from plbert.cli.common import Encoding, Json, LanguageFile, Lexicon, Voice, next_step, print_result
 
 
 def command(
     lang: Annotated[str, Option(metavar="CODE", help="The language: tr, es, en-us, pt_BR …")],
-    voice: Annotated[
-        str | None,
-        Option(metavar="kokoro|styletts2|FILE", help="The voice that this is for. It sets up all later commands too."),
-    ] = None,
+    voice: Voice = None,
     source: Annotated[
         list[str] | None,
         Option(metavar="S", help="A file, folder, pattern or hf:NAME:CONFIG; repeatable. Default: Wikipedia."),
@@ -41,7 +37,11 @@ def command(
     ] = None,
     g2p: Annotated[
         str | None,
-        Option("--g2p", metavar="espeak|turkce-vurgu|none|MODULE:FUNCTION", help="none: the text is phonemes."),
+        Option(
+            "--g2p",
+            metavar="espeak|turkce-vurgu|none|MODULE:FUNCTION",
+            help="Default: the language's best. none: the text is phonemes.",
+        ),
     ] = None,
     lexicon: Lexicon = None,
     language_file: LanguageFile = None,
@@ -62,12 +62,12 @@ def command(
         workers=workers,
         max_articles=max_articles,
         vocab_size=vocab_size,
-        symbols=symbols or Default("reuse"),
+        symbols=symbols,
         text_column=text_column,
         phoneme_column=phoneme_column,
         encoding=encoding,
         format=format,
-        g2p=g2p or Default("espeak"),
+        g2p=g2p,
         voice=voice,
         lexicon=lexicon,
         language_file=language_file,

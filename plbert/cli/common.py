@@ -18,17 +18,22 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="For files that are
 AllowedG2P = Annotated[str | None, Option("--g2p", metavar="MODULE:FUNCTION", help="Use, or allow, your own G2P.")]
 Lexicon = Annotated[Path | None, Option(metavar="FILE", help="Lines of 'word phonemes' that override the G2P.")]
 LanguageFile = Annotated[Path | None, Option(metavar="FILE", help="Normalisation rules. Default: configs/languages/.")]
-AudioRoot = Annotated[Path | None, Option(metavar="DIR", help="Where a TTS list's audio is.")]
+AudioRoot = Annotated[Path | None, Option(metavar="DIR", help="Where a list's audio is.")]
 Columns = Annotated[
     str | None, Option(metavar="NAMES", help="The list's columns, such as audio,speaker,text; - skips one.")
 ]
 TextModel = Annotated[
-    str | None, Option(metavar="auto|NAME", help="Put a text model inside the encoder; auto is multilingual BERT.")
+    str | None, Option(metavar="auto|none|NAME", help="The text branch's model; auto is multilingual BERT.")
+]
+
+
+Voice = Annotated[
+    str | None, Option(metavar="kokoro|styletts2|none|FILE", help="The voice that this is for. Default: kokoro.")
 ]
 
 
 def next_step(result: dict[str, Any]) -> list[str]:
-    return [f"Next: {step}"] if (step := result.get("next_step")) else []
+    return [f"Next: {result['next_step']}"] if result.get("next_step") else []
 
 
 def speaks() -> bool:

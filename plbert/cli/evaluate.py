@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from plbert.cli.common import AllowedG2P, AudioRoot, Data, Json, Lang, TextModel, print_result
+from plbert.cli.common import AllowedG2P, AudioRoot, Columns, Data, Encoding, Json, Lang, TextModel, print_result
 from plbert.cli.tables import describe_results
 
 
@@ -24,6 +24,8 @@ def command(
     ] = None,
     text_model: TextModel = None,
     audio_root: AudioRoot = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
     lang: Lang = None,
     g2p: AllowedG2P = None,
     as_json: Json = False,
@@ -31,5 +33,15 @@ def command(
     """Score runs on held-out text and on probes, beside what no model at all would score."""
     from plbert.api.evaluate import evaluate
 
-    result = evaluate(run, data, probe or (), lang=lang, g2p=g2p, text_model=text_model, audio_root=audio_root)
+    result = evaluate(
+        run,
+        data,
+        probe or (),
+        lang=lang,
+        g2p=g2p,
+        text_model=text_model,
+        audio_root=audio_root,
+        columns=columns,
+        encoding=encoding,
+    )
     print_result(result, as_json, describe_results(result.get("runs", [result]), breakdowns=True))

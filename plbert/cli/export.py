@@ -3,14 +3,16 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from plbert.cli.common import Data, Json, Lang, TextModel, next_step, print_result
-from plbert.defaults import Default
+from plbert.cli.common import AllowedG2P, Columns, Data, Encoding, Json, Lang, TextModel, next_step, print_result
 
 
 def command(
-    out: Annotated[Path, Option(metavar="DIR", help="A new folder, or an earlier export to replace.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Default: voices/<the run's name>.")] = None,
     to: Annotated[
-        str | None, Option(metavar="styletts2|kokoro|hf|onnx", help="Default: the corpus's --voice, else styletts2.")
+        str | None, Option(metavar="kokoro|styletts2|hf|onnx", help="Default: the voice that the corpus is for.")
+    ] = None,
+    recordings: Annotated[
+        Path | None, Option(metavar="DIR", help="Add the clips, lists and config for a GPU fine-tune on these.")
     ] = None,
     text_model: TextModel = None,
     run: Annotated[
@@ -23,6 +25,8 @@ def command(
     bridge: Annotated[
         bool, Option(help="Fit the voice's next layer to our encoder, so that it keeps its prosody.")
     ] = True,
+    weights: Annotated[Path | None, Option(metavar="FILE", help="A checkpoint of a fine-tune from the export.")] = None,
+    style: Annotated[str | None, Option(metavar="NAME|FILE", help="A style to ship with a Kokoro voice.")] = None,
     tts_config: Annotated[
         Path | None, Option(metavar="FILE", help="Write a finished copy of this fine-tuning config.")
     ] = None,
@@ -31,18 +35,27 @@ def command(
     audio_root: Annotated[
         Path | None, Option(metavar="DIR", help="Where the lists' audio is; it is checked too.")
     ] = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    g2p: AllowedG2P = None,
     data: Data = None,
     lang: Lang = None,
     lexicon: Annotated[Path | None, Option(metavar="FILE", help="Add these words to the export's pipeline.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Write the encoder for StyleTTS2, Kokoro, Hugging Face or ONNX."""
+    """Write the encoder into its voice, or for Hugging Face or ONNX."""
     from plbert.api.export import export
-    from plbert.console import say
+    from plbert.core.console import say
 
     result = export(
         run,
-        to=to or Default("styletts2"),
+        to=to,
+        recordings=recordings,
+        weights=weights,
+        style=style,
+        columns=columns,
+        encoding=encoding,
+        g2p=g2p,
         text_model=text_model,
         out=out,
         tts_checkpoint=tts_checkpoint,
@@ -69,7 +82,8 @@ def _describe(result: dict[str, Any]) -> list[str]:
         f"Exported step {result['step']:,} to {result['out']}. Loaded back, every tensor arrives, and the hidden "
         f"states agree to {result['max_difference']:.0e}."
     ]
-    if kept := result["bridge"]:
+    kept, branch, clips = result["bridge"], result["text_branch"], result["clips"]
+    if kept:
         bridged, swapped, states = (f"{max(0, kept[key]):.0%}" for key in ("bridged", "swapped", "states"))
         lines.append(
             f"The bridge keeps {bridged} of what the voice's predictors knew, on {kept['held_out_sentences']} held-out "
@@ -82,17 +96,23 @@ def _describe(result: dict[str, Any]) -> list[str]:
             )
         if result["to"] == "styletts2":
             lines.append(f"The style diffusion reads the states with no bridge, and keeps {states}.")
-    if branch := result["text_branch"]:
+    if branch:
         lines.append(
             f"The text branch knows {branch['known_words']:,} words, and spells {branch['words_right']:.1%} of "
-            f"held-out words rightly. It holds {branch['layer']} layers of {branch['model']}, and changes nothing "
-            "until a fine-tune."
+            f"held-out words rightly. It holds {branch['layer']} layers of {branch['model']}, which a voice "
+            "learns to use when it is tuned."
+        )
+    if clips:
+        lines.append(
+            f"The lists have {clips.get('train_data', 0):,} clips to train on, "
+            f"and {clips.get('val_data', 0):,} to validate on."
         )
     lines += result["instructions"]
     for key, name in (("tts_list", "TTS list"), ("val_list", "validation list")):
         if result[key] is not None:
-            lines += describe([Finding(**found) for found in result[key]], name)
-    if sounds := result["unfamiliar_sounds"]:
+            lines += describe([Finding(**finding) for finding in result[key]], name)
+    sounds = result["unfamiliar_sounds"]
+    if sounds:
         lines.append(
             f"StyleTTS2's English aligner has barely seen {sum(sounds.values()):.0%} of this language's sounds: "
             f"{' '.join(map(visible, sounds))}. Fine-tuning teaches it them; listen to those first."

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from plbert.cli.common import Json, print_result
-from plbert.errors import quoted
+from plbert.core.errors import quoted
 
 
 def command(

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from plbert.cli.common import AllowedG2P, Columns, Encoding, Json, LanguageFile, Lexicon, print_json
-from plbert.errors import InputError
+from plbert.cli.common import AllowedG2P, Columns, Encoding, Json, LanguageFile, Lexicon, Voice, print_json
+from plbert.core.errors import InputError
 
 if TYPE_CHECKING:
     from plbert.text.pipeline import Pipeline
@@ -17,6 +17,7 @@ def command(
     lang: Annotated[str | None, Option(metavar="CODE", help="Use this language's pipeline.")] = None,
     run: Annotated[Path | None, Option(metavar="DIR", help="Use the pipeline of this run or export.")] = None,
     data: Annotated[Path | None, Option(metavar="DIR", help="Use the pipeline of this corpus.")] = None,
+    voice: Voice = None,
     tts_list: Annotated[
         Path | None, Option(metavar="FILE", help="Turn wav|text|speaker or metadata.csv into a StyleTTS2 list.")
     ] = None,
@@ -31,7 +32,7 @@ def command(
 ) -> None:
     """Phonemise text exactly as a corpus is phonemised."""
     from plbert.api.phonemize import open_pipeline, write_ood_file
-    from plbert.atomic import check_not_an_input, write_output
+    from plbert.core.atomic import check_not_an_input, write_output
     from plbert.speech.tts_list import phonemize_list
 
     if file and tts_list:
@@ -50,7 +51,7 @@ def command(
     for flag, output, other in (("--out", out, ood), ("--ood", ood, None)):
         if output and (output.is_file() or not output.exists()):
             check_not_an_input(output, flag, [*inputs, other])
-    pipeline, table = open_pipeline(lang, run, data, g2p, lexicon, language_file)
+    pipeline, table = open_pipeline(lang, run, data, g2p, lexicon, language_file, voice)
     if ood:
         write_ood_file(ood, run, data, lang)
 
@@ -75,8 +76,8 @@ def command(
 
 def _spoken_lines(file: Path | None, encoding: str | None, pipeline: "Pipeline") -> Iterator[dict[str, Any]]:
     """A line that a corpus would drop gives an empty row and a warning, so that the lines still pair up."""
-    from plbert.console import warn
-    from plbert.decoding import open_text
+    from plbert.core.console import warn
+    from plbert.core.decoding import open_text
     from plbert.text.pipeline import UnspeakableError
     from plbert.text.utterance import Utterance
 

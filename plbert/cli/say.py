@@ -1,33 +1,57 @@
+import os
+import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from plbert.cli.common import AllowedG2P, Json, Lang, print_result
+from plbert.cli.common import AllowedG2P, Encoding, Json, Lang, print_result
+from plbert.core.errors import InputError
 
 
 def command(
-    text: Annotated[str, Argument(metavar="TEXT")],
-    run: Annotated[Path, Option(metavar="DIR", help="An export for Kokoro.")],
-    out: Annotated[Path, Option(metavar="FILE", help="The .wav file to write.")],
+    text: Annotated[str, Argument(metavar="[TEXT|FILE]", help="Default: standard input.")] = "-",
+    run: Annotated[Path | None, Option(metavar="DIR", help="A Kokoro voice. Default: the newest in voices/.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Default: speech.wav, or the next free name.")] = None,
     weights: Annotated[Path | None, Option(metavar="FILE", help="A checkpoint of a fine-tune from the export.")] = None,
     style: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="One of Kokoro's voices, such as af_heart. Default: by language.")
+        str | None, Option(metavar="NAME|FILE", help="Who speaks. Default: the voice's own speaker.")
     ] = None,
-    stock: Annotated[Path | None, Option(metavar="FILE", help="Also write the text in the voice as it was.")] = None,
+    speed: Annotated[float, Option(metavar="FACTOR", help="1.2 is a fifth faster.")] = 1,
+    stock: Annotated[Path | None, Option(metavar="FILE", help="Also write the text in the stock voice.")] = None,
     lang: Lang = None,
     g2p: AllowedG2P = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
-    """Speak through Kokoro, with an export or with weights that were fine-tuned from it."""
+    """Speak a text or a file with a Kokoro voice."""
+    words = _text_or_file(text, encoding)
     from plbert.api.say import say
 
-    result = say(text, run, out, weights=weights, style=style, stock=stock, lang=lang, g2p=g2p)
+    result = say(
+        words, run, out, weights=weights, style=style, speed=speed, stock=stock, lang=lang, g2p=g2p, encoding=encoding
+    )
     beside = f", and the stock voice to {stock}" if stock else ""
-    lines = [f"Wrote {result['seconds']:.1f} s in the style {result['style']} to {out}{beside}."]
-    if not weights:
+    lines = [f"Wrote {result['seconds']:.1f} s in the style {result['style']} to {result['out']}{beside}."]
+    if not result["fine_tuned"]:
         lines += [
-            "This still has the accent of the pretrained voice. Only a fine-tune on recordings changes that.",
-            "Next: list your recordings, export again with --tts-config, and fine-tune, as docs/kokoro.md describes.",
+            "This still has the accent of the pretrained voice. Only tuning on recordings changes that.",
+            "Next: plbert adapt YOUR_RECORDINGS",
         ]
     print_result(result, as_json, lines)
+
+
+def _text_or_file(argument: str, encoding: str | None) -> str | Path:
+    from plbert.core.decoding import open_text
+
+    if argument == "-":
+        if sys.stdin.isatty():
+            raise InputError('Give a text or a file, as in: plbert say "Hello."')
+        with open_text(sys.stdin.buffer, encoding, "The input") as text:
+            return text.read()
+    if os.path.isfile(argument):  # noqa: PTH113 (a long text is no valid path, and must not raise)
+        return Path(argument)
+    if re.fullmatch(r"\S+\.(txt|md|text|pdf|epub|docx?)", argument, re.IGNORECASE):
+        raise InputError(f"There is no file {argument}. To speak that name, give it on standard input.")
+    return argument

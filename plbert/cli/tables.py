@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from plbert.console import format_metric
+from plbert.core.console import format_metric
 from plbert.runs.results import SPEECH_METRICS, Readiness
 
 Result = dict[str, Any]

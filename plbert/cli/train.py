@@ -6,7 +6,7 @@ from typer import Exit, Option
 
 from plbert.cli.common import Data, Json, print_result
 from plbert.cli.tables import describe_results
-from plbert.errors import quoted
+from plbert.core.errors import quoted
 
 
 def command(
@@ -29,7 +29,7 @@ def command(
         str | None,
         Option(
             metavar="auto|none|NAME",
-            help="Learn from a voice's encoder or a text model. Default: the corpus's --voice.",
+            help="The encoder to learn from. Default: that of the corpus's voice.",
         ),
     ] = None,
     assignments: Annotated[

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from plbert.cli.common import Data, Json, Run, print_result
-from plbert.errors import MismatchError
+from plbert.core.errors import MismatchError
 
 
 def command(

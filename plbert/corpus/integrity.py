@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from plbert.core.errors import InputError
+from plbert.core.files import NewerFormatError, checksum, fingerprint, read_json, write_json
 from plbert.corpus.manifest import FileRecord
 from plbert.corpus.store import SPLITS, Block, Corpus, read_batches
-from plbert.errors import InputError
-from plbert.files import NewerFormatError, checksum, fingerprint, read_json, write_json
 from plbert.maps import Maps
 
 # Past this size, a file that passed once is read again only after its size or time has changed.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from plbert.records import Record, is_absent
+from plbert.core.records import Record, is_absent
 
 MANIFEST = "manifest.json"
 

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from plbert.config import Mixing
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike
 from plbert.corpus.manifest import CorpusIdentity, only_language
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError
-from plbert.files import PathLike
 from plbert.maps import Maps, SymbolTable
 from plbert.maps.merge import merge_symbols, merge_tokens
 from plbert.text.language import base_language, pick_language

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
+from plbert.core.errors import InputError, MismatchError, suggest
+from plbert.core.files import PathLike, read_json, visible_entries, write_json
 from plbert.corpus.manifest import MANIFEST, Manifest
-from plbert.errors import InputError, MismatchError, suggest
-from plbert.files import PathLike, read_json, visible_entries, write_json
 from plbert.maps import Maps
 from plbert.text.spec import TextSpec
 from plbert.text.utterance import Utterance

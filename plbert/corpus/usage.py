@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
+from plbert.core.records import Record
 from plbert.corpus.store import Corpus
-from plbert.records import Record
 
 _USED_BY = "used_by.json"
 

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from plbert.config import MAX_POSITIONS
+from plbert.core.files import Paths
 from plbert.corpus.store import Corpus
 from plbert.evaluation.bootstrap import interval
 from plbert.evaluation.heldout import fixed_batches
@@ -17,7 +18,6 @@ from plbert.evaluation.metrics import Measures, means, measures, pooled
 from plbert.evaluation.read_back import SymbolReader, read_back
 from plbert.evaluation.scoring import Targets, frequency_guesses, model_guesses
 from plbert.evaluation.verdict import judge, judge_together
-from plbert.files import Paths
 from plbert.maps import SymbolTable
 from plbert.maps.tokens import SEPARATOR, UNKNOWN
 from plbert.model.devices import compute_dtype, default_device
@@ -69,7 +69,7 @@ def evaluate_checkpoint(checkpoint: Checkpoint, data: Paths = None) -> Evaluatio
     evaluator = Evaluator(mixture.corpora, checkpoint.config.validation.phonemes)
 
     def as_validated(name: str | None, _: Scores) -> ObjectiveLosses | None:
-        """The teachers' losses need the teachers, so they are taken from the run's validation of these weights."""
+        """The teacher's loss needs the teacher, so it is taken from the run's validation of these weights."""
         return (saved.languages or {}).get(name or "", saved).objectives if saved else None
 
     return evaluator(read_model(checkpoint).to(device), dtype, checkpoint.step, history, as_validated)

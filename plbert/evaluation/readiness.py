@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from plbert.config import ENOUGH_TEXT, ENOUGH_TRAINING
+from plbert.core.errors import InputError, quoted
+from plbert.core.hub import MULTILINGUAL_BERT
 from plbert.corpus.manifest import only_voice
-from plbert.errors import InputError, quoted
 from plbert.evaluation.speech.evidence import MIN_SCORED_RECORDINGS, outcomes
 from plbert.evaluation.speech.task import SCORED_SHARE
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.results import BARE, SPEECH_METRICS, UNTRAINED, Evaluation, Readiness, SavedProbes, SpeechResult
 from plbert.runs.run import Run
 from plbert.text.spelling import is_kokoros
-from plbert.text.support import text_model_helps
 
 _FAULTS = ("broken data", "diverged", "overfitting")
 
@@ -120,13 +120,11 @@ class NextSteps:
         # A run's name stands for its newest checkpoint, so an earlier one is named by its own folder.
         is_newest = self._around and self._around.is_newest(self._checkpoint)
         folder = self.run if is_newest else quoted(self._checkpoint.path)
-        command = f"{purpose}: plbert export --run {folder} --out my_voice"
-        if text_model or any(text_model_helps(corpus.language) for corpus in self._corpora):
-            command += f" --text-model {quoted(text_model or 'auto')}"
-        if only_voice(self._corpora):
-            return command
-        is_for_kokoro = is_kokoros(self._checkpoint.maps.symbols)
-        return command + (" --to kokoro --tts-checkpoint kokoro" if is_for_kokoro else " --tts-checkpoint styletts2")
+        command = f"{purpose}: plbert export --run {folder}"
+        has_voice = only_voice(self._corpora) or is_kokoros(self._checkpoint.maps.symbols)
+        if text_model and not (has_voice and text_model in ("auto", MULTILINGUAL_BERT)):
+            command += f" --text-model {quoted(text_model)}"
+        return command if has_voice else f"{command} --tts-checkpoint styletts2"
 
     def improve(self) -> str:
         config = self._config

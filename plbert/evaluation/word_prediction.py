@@ -6,12 +6,12 @@ import torch
 from torch import Tensor
 
 from plbert.config import MAX_SYMBOLS
-from plbert.errors import InputError
+from plbert.core.errors import InputError
+from plbert.core.records import Record
 from plbert.maps import Maps
 from plbert.maps.symbols import JOINER
 from plbert.maps.tokens import UNKNOWN
 from plbert.model.heads import PLBert
-from plbert.records import Record
 from plbert.text.pipeline import Pipeline
 from plbert.text.utterance import Utterance
 

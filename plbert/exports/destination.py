@@ -1,52 +1,51 @@
-"""The folder that an export goes into. Only what an earlier export wrote there, unchanged, is ever replaced."""
+"""The folder that an export goes into. Only what an earlier export wrote there, unchanged, is ever replaced.
+
+What a fine-tune from the earlier export needs is never lost: its config, lists and clips stay unless new ones are
+written, and an export that would change what its checkpoints have learned to read is refused.
+"""
 
 import filecmp
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from plbert.atomic import finish_killed_write, is_vacant
-from plbert.console import warn
-from plbert.errors import InputError, PlbertError
-from plbert.files import checksum
-from plbert.formats.foreign import read_foreign
-from plbert.formats.original import STEP_FILE
-from plbert.runs.folders import EXPORT_RECORD, Export
+from plbert.branch.branch import Branch
+from plbert.core.atomic import finish_killed_write, is_vacant
+from plbert.core.console import warn
+from plbert.core.errors import InputError, PlbertError
+from plbert.core.files import checksum
+from plbert.exports.finetune import FINETUNE_CONFIG
+from plbert.exports.training_data import CLIP_FOLDER, LIST_FILES, OOD_FILE
+from plbert.model.pretrained import Pretrained
+from plbert.original.files import STEP_FILE
+from plbert.runs.folders import EXPORT_RECORD, Export, ExportRecord
 from plbert.runs.locate import locate
+from plbert.voice.encoders import read_foreign
 
-_CARD, _SPARE_CARD = "README.md", "README.plbert.md"
+CARD, _SPARE_CARD = "README.md", "README.plbert.md"
+LOG_FOLDER = "logs"
+_FOR_A_FINE_TUNE = {FINETUNE_CONFIG, OOD_FILE, CLIP_FOLDER, *LIST_FILES.values()}
+_WAY_OUT = "Choose another --out, or delete that folder if nothing needs it."
 
 
 class Destination:
     def __init__(self, out: Path, to: str, inputs: Sequence[Path] = ()) -> None:
         self._out = out
+        self.earlier: ExportRecord | None = None
         self.replaceable: set[str] = set()
-        self.checksums: dict[str, str] = {}
-        self._tts_checkpoints: dict[str, str] = {}
         finish_killed_write(out.resolve())
         if is_vacant(out):
             return
-        if out.is_file() or not isinstance(earlier := locate(out), Export):
+        export = None if out.is_file() else locate(out)
+        if not isinstance(export, Export):
             raise InputError(f"{out} already holds something that is not an export of plbert. Choose another --out.")
-        record = earlier.record
+        record = self.earlier = export.record
         if record.to != to:
             raise InputError(f"{out} holds an export for {record.to}. Give --to {record.to}, or choose another --out.")
-        patched = record.tts_checkpoints or {
-            n: record.encoder_sha256 for n in record.files if n.endswith("_plbert.pth")
-        }
-        self._tts_checkpoints = {name: sha256 for name, sha256 in patched.items() if (out / name).exists()}
-        self.checksums = record.checksums
-
-        def is_changed(name: str) -> bool:
-            if not (out / name).is_file():
-                return False
-            if name in record.checksums:
-                return checksum(out / name) != record.checksums[name]
-            if name.endswith((".pth", ".t7")):  # exports up to 0.2.0 have no checksums of their weights' files
-                return not _holds(out / name, patched.get(name, record.encoder_sha256))
-            return name.endswith(".md")
-
-        read = {path.resolve().name for path in inputs if path.resolve().parent == out.resolve()}
-        self.replaceable = {EXPORT_RECORD} | {name for name in (*record.files, *patched) if not is_changed(name)} - read
+        if record.tuned:
+            raise InputError(f"{out} holds a voice that has learned from recordings, which would be lost. {_WAY_OUT}")
+        unchanged = {name for name in (*record.files, *record.tts_checkpoints) if not self._is_changed(name, record)}
+        inputs_here = {path.resolve().name for path in inputs if path.resolve().parent == out.resolve()}
+        self.replaceable = {EXPORT_RECORD} | (unchanged - inputs_here)
         for entry in out.glob("step_*"):
             if entry.name not in self.replaceable and entry.is_file():
                 effect = (
@@ -54,25 +53,84 @@ class Destination:
                 )
                 raise InputError(f"{entry} is not from plbert and {effect}. Move it away, or choose another --out.")
 
-    def make_room(self, draft: Path, encoder_sha256: str) -> dict[str, str]:
-        """Sees that the draft overwrites nothing of the user's. Returns the earlier TTS checkpoints that stay."""
-        if (draft / _CARD).exists() and self._is_theirs(_CARD):
-            (draft / _CARD).rename(draft / _SPARE_CARD)
-            warn(f"{self._out / _CARD} stays as it is, and the new model card is {_SPARE_CARD}.")
-        for entry in draft.iterdir():
-            is_same = entry.is_file() and (old := self._out / entry.name).is_file() and filecmp.cmp(entry, old, False)
-            if self._is_theirs(entry.name) and not is_same:
-                raise InputError(
-                    f"The export would overwrite {self._out / entry.name}. Move it, or choose another --out."
-                )
-        # A config may point at one, so it stays even when this export makes none.
-        kept = {name: sha256 for name, sha256 in self._tts_checkpoints.items() if not (draft / name).exists()}
-        for name in (name for name, sha256 in kept.items() if sha256 != encoder_sha256):
-            warn(
-                f"{self._out / name} STILL HOLDS AN EARLIER ENCODER, and a fine-tune that starts from it will use that "
-                "one. Export again with --tts-checkpoint to renew it."
+    def branch_to_keep(self, source: Pretrained, text_model: str | None) -> Branch | None:
+        """The earlier export's text branch. Checkpoints don't hold it, so it is never dropped or exchanged."""
+        earlier = self.earlier
+        if not earlier or not earlier.text_branch:
+            return None
+        if (
+            earlier.corpora.keys() != source.corpora.keys()
+            or earlier.fingerprints["symbols"] != source.symbols.fingerprint
+        ) or any(
+            identity.fingerprint != source.corpora[name].fingerprint for name, identity in earlier.corpora.items()
+        ):
+            change = "is for another corpus"
+        elif text_model != earlier.text_branch.model:
+            change = f"reads with {text_model}" if text_model else "has none"
+        else:
+            if Export(self._out).damage():
+                return None
+            return Branch.read(self._out, earlier.text_branch)
+        raise InputError(
+            f"{self._out} has a text branch with {earlier.text_branch.model}, which any fine-tune from it needs, and "
+            f"this export {change}. {_WAY_OUT}"
+        )
+
+    def check_fine_tune_survives(
+        self, source: Pretrained, fingerprints: Mapping[str, str], has_new_words: bool
+    ) -> None:
+        """A fine-tune's checkpoints are spoken with the export's shape, symbols, pipeline and text branch."""
+        if not self.earlier or not (self._out / LOG_FOLDER).is_dir():
+            return
+        compared = [name for name in self.earlier.fingerprints if name != "token_map"]
+        compared = [name for name in compared if not (has_new_words and name.startswith("pipeline"))]
+        is_same = all(fingerprints.get(name) == self.earlier.fingerprints[name] for name in compared)
+        if (
+            not is_same
+            or self.earlier.shape != source.encoder.shape
+            or bool(self.earlier.text_branch) != bool(source.branch)
+        ):
+            raise InputError(
+                f"A fine-tune has begun in {self._out / LOG_FOLDER}, and its checkpoints would not fit this export. "
+                "Choose another --out."
             )
+
+    def make_room(self, draft: Path, encoder_sha256: str) -> set[str]:
+        """Sees that the draft overwrites nothing of the user's. Returns the names of the earlier files that stay."""
+        if (draft / CARD).exists() and self._is_theirs(CARD):
+            (draft / CARD).rename(draft / _SPARE_CARD)
+            warn(f"{self._out / CARD} stays as it is, and the new model card is {_SPARE_CARD}.")
+        for entry in draft.iterdir():
+            old = self._out / entry.name
+            if self._is_theirs(entry.name) and not (
+                entry.is_file() and old.is_file() and filecmp.cmp(entry, old, False)
+            ):
+                raise InputError(f"The export would overwrite {old}. Move it, or choose another --out.")
+        if not self.earlier:
+            return set()
+        # A config may point at a patched checkpoint, so that stays too, even when this export makes none.
+        needed = (_FOR_A_FINE_TUNE & set(self.earlier.files)) | self.earlier.tts_checkpoints.keys()
+        kept = {name for name in needed if (self._out / name).exists() and not (draft / name).exists()}
+        for name in kept:
+            if self.earlier.tts_checkpoints.get(name, encoder_sha256) != encoder_sha256:
+                warn(
+                    f"{self._out / name} STILL HOLDS AN EARLIER ENCODER, and a fine-tune that starts from it will use "
+                    "that one. Export again with --tts-checkpoint to renew it."
+                )
         return kept
+
+    def _is_changed(self, name: str, record: ExportRecord) -> bool:
+        path = self._out / name
+        if path.is_dir():
+            files = (file.relative_to(self._out).as_posix() for file in path.rglob("*") if file.is_file())
+            return any(file not in record.checksums or self._is_changed(file, record) for file in files)
+        if not path.is_file():
+            return False
+        if name in record.checksums:
+            return checksum(path) != record.checksums[name]
+        if name.endswith((".pth", ".t7")):  # without a checksum, weights are known by their encoder
+            return not _holds(path, record.tts_checkpoints.get(name, record.encoder_sha256))
+        return name.endswith(".md")
 
     def _is_theirs(self, name: str) -> bool:
         return name not in self.replaceable and ((self._out / name).exists() or (self._out / name).is_symlink())

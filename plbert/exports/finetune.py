@@ -1,74 +1,103 @@
-"""The fine-tuning config, made from the user's own with the export's paths filled in."""
+"""The fine-tuning config: the user's own, or else ours, with the export's paths filled in."""
 
 import os
-import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+import torch
 import yaml
 
-from plbert.console import warn
-from plbert.corpus.store import Corpus
-from plbert.decoding import read_yaml
-from plbert.errors import InputError
-from plbert.files import write_text
-from plbert.formats.voice import Voice
-from plbert.speech.tts_list import out_of_distribution_lines, read_list
+from plbert.config import flat, nested
+from plbert.core.console import warn
+from plbert.core.decoding import read_yaml
+from plbert.core.errors import InputError
+from plbert.core.files import shipped, write_text
+from plbert.exports.training_data import CLIP_FOLDER, LIST_FILES, OOD_FILE, TrainingData
+from plbert.voice.voice import Voice
 
-FINETUNE_CONFIG, _OOD = "finetune.yml", "OOD_texts.txt"
+FINETUNE_CONFIG = "finetune.yml"
 _FLAGS = {"train_data": "--tts-list", "val_data": "--val-list", "root_path": "--audio-root", "OOD_data": "--data"}
-_LISTS = {"train_data": "train_list.txt", "val_data": "val_list.txt"}
+# The Kokoro recipe asks for 12 GB with a batch of 4. Both recipes need at least 2 clips on each GPU.
+_GIGABYTES_A_CLIP, _SMALLEST_BATCH, _LARGEST_BATCH = {"kokoro": 3, "styletts2": 6}, 2, 8
+_ASSUMED_GIGABYTES, _MOST_WORKERS = 12, 8
 
 
 @dataclass(frozen=True)
 class Finetune:
     template: dict[str, Any]
-    paths: dict[str, Path]  # by their keys under `data_params`
-    ood_lines: list[str]  # out-of-distribution texts
+    data: TrainingData
+    ood_lines: Sequence[str]  # out-of-distribution texts
     checkout: Path | None  # the folder that the training scripts run in, if the config lies in it or beside it
+    to: str
 
     @classmethod
-    def read(cls, path: Path, voice: Voice, paths: Mapping[str, Path | None], corpus: Corpus | None) -> "Finetune":
+    def read(cls, path: Path | None, to: str, voice: Voice, data: TrainingData, ood_lines: Sequence[str]) -> Self:
+        if not path:
+            return cls(_shipped_template(to, voice), data, ood_lines, None, to)
         template = read_yaml(path)
         if not all(isinstance(template.get(key), dict) for key in ("data_params", "model_params")):
             raise InputError(f"{path} is not a config of StyleTTS2: it has no data_params and model_params.")
         # StyleTTS2 loads loosely, so a decoder of the other kind would stay random.
-        own, decoder = voice.decoder_type, template["model_params"].get("decoder")
-        if voice.part("decoder") and isinstance(decoder, dict) and (kind := decoder.get("type", own)) != own:
-            raise InputError(f"{path} has a decoder of type {kind}, but {voice.path} has {own}. Use its own config.")
-        if not isinstance(batch := template.get("batch_size", 0), int):
+        decoder = template["model_params"].get("decoder")
+        kind = decoder.get("type", voice.decoder_type) if isinstance(decoder, dict) else voice.decoder_type
+        if voice.parts.get("decoder") and kind != voice.decoder_type:
+            raise InputError(
+                f"{path} has a decoder of type {kind}, but {voice.path} has {voice.decoder_type}. Use its own config."
+            )
+        batch = template.get("batch_size", 0)
+        if not isinstance(batch, int):
             raise InputError(f"{path}: batch_size must be a whole number without quotes, not {batch!r}.")
-        if (train := paths.get("train_data")) and (rows := len(read_list(train))) < batch:
-            warn(f"{train} has {rows} rows, less than one batch: StyleTTS2 would make no step. Lower batch_size.")
+        if not data.recordings and 0 < len(data.phonemes) < batch:
+            warn(
+                f"the list has {len(data.phonemes)} rows, less than one batch: "
+                "StyleTTS2 would make no step. Lower batch_size."
+            )
         above = path.resolve().parent.parent
-        checkout = next(
-            (folder for folder in (above, above / "StyleTTS2") if (folder / "train_second.py").is_file()), None
-        )
-        lines = list(out_of_distribution_lines(corpus)) if corpus else []
-        return cls(template, {key: path for key, path in paths.items() if path}, lines * (len(lines) > 1), checkout)
+        checkouts = [folder for folder in (above, above / "StyleTTS2") if (folder / "train_second.py").is_file()]
+        return cls(template, data, ood_lines, checkouts[0] if checkouts else None, to)
 
     def named(self, path: Path) -> str:
         """As the training scripts will find it."""
         return Path(os.path.relpath(path.resolve(), self.checkout)).as_posix() if self.checkout else str(path.resolve())
 
-    def data_settings(self, out: Path) -> dict[str, object]:
-        """The lists are copied into the export, so that only the recordings lie outside it."""
-        paths = {key: out / _LISTS[key] if key in _LISTS else path for key, path in self.paths.items()}
-        paths |= {"OOD_data": out / _OOD} if self.ood_lines else {}
-        return {f"data_params.{key}": self.named(path) for key, path in paths.items()}
+    def settings(self, out: Path) -> dict[str, object]:
+        """Those that depend on the data and the machine."""
+        paths = {key: out / LIST_FILES[key] for key in self.data.lists}
+        audio_root = out / CLIP_FOLDER if self.data.recordings else self.data.audio_root
+        if audio_root:
+            paths["root_path"] = audio_root
+        if len(self.ood_lines) > 1:
+            paths["OOD_data"] = out / OOD_FILE
+        settings: dict[str, object] = {f"data_params.{key}": self.named(path) for key, path in paths.items()}
+        if self.data.recordings:
+            settings["batch_size"] = min(_batch_size(self.to), len(self.data.phonemes))
+            settings["data_params.num_workers"] = min(_MOST_WORKERS, os.cpu_count() or 1)
+        return settings
 
     def write(self, folder: Path, settings: Mapping[str, object]) -> None:
-        if self.ood_lines:
-            write_text(folder / _OOD, "\n".join(self.ood_lines) + "\n")
-        for key in _LISTS.keys() & self.paths.keys():
-            shutil.copyfile(self.paths[key], folder / _LISTS[key])
-        for key in (key for key in _FLAGS if f"data_params.{key}" not in settings):
-            warn(f"{key} stays {self.template['data_params'].get(key)!r} in {FINETUNE_CONFIG}. {_FLAGS[key]} sets it.")
+        if len(self.ood_lines) > 1:
+            write_text(folder / OOD_FILE, "\n".join(self.ood_lines) + "\n")
+        for key, flag in _FLAGS.items():
+            if f"data_params.{key}" not in settings:
+                warn(f"{key} stays {self.template['data_params'].get(key)!r} in {FINETUNE_CONFIG}. {flag} sets it.")
         config = deepcopy(self.template)
         for name, value in settings.items():
             section, _, key = name.rpartition(".")
-            (config[section] if section else config)[key] = value
+            (config.setdefault(section, {}) if section else config)[key] = value
         write_text(folder / FINETUNE_CONFIG, yaml.safe_dump(config, sort_keys=False))
+
+
+def _shipped_template(to: str, voice: Voice) -> dict[str, Any]:
+    sections = read_yaml(shipped("finetune.yaml"))
+    decoder = {"model_params": {"decoder": sections["decoders"][voice.decoder_type]}}
+    return nested(flat(sections["both"]) | flat(sections[to]) | flat(decoder))
+
+
+def _batch_size(to: str) -> int:
+    """For this machine's GPUs, or for one of 12 GB if it has none."""
+    cards = [torch.cuda.get_device_properties(index).total_memory / 1e9 for index in range(torch.cuda.device_count())]
+    clips = int(min(cards, default=_ASSUMED_GIGABYTES) // _GIGABYTES_A_CLIP[to])
+    return max(1, len(cards)) * max(_SMALLEST_BATCH, min(_LARGEST_BATCH, clips))

@@ -6,11 +6,11 @@ from typing import Any
 import safetensors.torch
 
 from plbert.config import MAX_POSITIONS
-from plbert.errors import InputError, PlbertError
+from plbert.core.errors import InputError, PlbertError
 from plbert.exports.target import Forward, Target, albert_forward
-from plbert.formats.albert import albert_settings, albert_weights
 from plbert.maps import SymbolTable
 from plbert.maps.symbols import JOINER, placeholder
+from plbert.original.albert import albert_settings, albert_weights
 from plbert.runs.state import WEIGHTS
 
 # The tokenizer names this in its error, since its vocabulary has no such token.
@@ -18,6 +18,7 @@ _UNKNOWN = "for a symbol that the encoder lacks (give it phonemes, not text)"
 
 
 class HuggingFace(Target):
+    name = "hf"
     has_model_card = True
 
     @classmethod

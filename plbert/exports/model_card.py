@@ -4,16 +4,20 @@ from pathlib import Path
 
 import yaml
 
-from plbert.hub import licence_of
+from plbert.core.hub import licence_of
 from plbert.model.pretrained import Pretrained
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.results import Evaluation, Readiness
 from plbert.text.language import base_language
 
 _CARD_METRICS = ("phoneme_loss", "word_loss", "masked_phoneme_accuracy", "word_accuracy", "masked_word_accuracy")
+_VOICE = "It was made with plbert from Kokoro-82M, by hexgrad, which is Apache-2.0. `plbert say` speaks with it."
 
 
-def model_card(source: Pretrained, evaluation: Evaluation | None, readiness: Readiness | None) -> str:
+def model_card(
+    source: Pretrained, evaluation: Evaluation | None, readiness: Readiness | None, recordings: str = ""
+) -> str:
+    """`recordings` is the section on what a voice was adapted to. The card is then that of the whole voice."""
     corpora, shape = source.corpora.values(), source.encoder.shape
     header = {"library_name": "transformers", "pipeline_tag": "feature-extraction", "tags": ["pl-bert", "styletts2"]}
     lines = [
@@ -25,7 +29,11 @@ def model_card(source: Pretrained, evaluation: Evaluation | None, readiness: Rea
     ]
     answer = f"{readiness.answer}. {readiness.evidence}" if readiness else "not assessed, since it is not from a run."
     lines += ["", f"For a voice it is: {answer}"]
-    if models := _other_models(source):
+    if recordings:
+        header = {"pipeline_tag": "text-to-speech", "tags": ["kokoro", "pl-bert"]}
+        lines = ["# A Kokoro voice", "", _VOICE, "", recordings.strip()]
+    models = _other_models(source)
+    if models:
         lines += ["", "## Other models", "", *models]
     if corpora:
         languages = sorted({base_language(corpus.language) for corpus in corpora})
@@ -33,14 +41,15 @@ def model_card(source: Pretrained, evaluation: Evaluation | None, readiness: Rea
         lines += ["", "## Data"]
     for corpus in corpora:
         g2p = "espeak-ng" if corpus.g2p.name == "espeak" else corpus.g2p.name
-        lines += ["", f"- Language: {_code(corpus.language)}", f"- G2P: {_code(f'{g2p} {corpus.g2p.version}')}"]
+        lines += ["", f"- Language: {as_code(corpus.language)}", f"- G2P: {as_code(f'{g2p} {corpus.g2p.version}')}"]
         lines.append(f"- Size: {corpus.counts.train.words:,} words")
         for origin in corpus.sources[:20]:
-            lines.append(f"- Source: {_code(origin.name)}, licence: {origin.licence or 'not stated'}")
+            lines.append(f"- Source: {as_code(origin.name)}, licence: {origin.licence or 'not stated'}")
     if evaluation:
         lines += ["", "## Held-out metrics", "", "| | model | guessing by frequency |", "|---|---|---|"]
         for name in _CARD_METRICS:
-            if (value := getattr(evaluation, name)) is not None:
+            value = getattr(evaluation, name)
+            if value is not None:
                 lines.append(f"| {name.replace('_', ' ')} | {value:.3f} | {getattr(evaluation.baselines, name):.3f} |")
         for language, part in (evaluation.languages or {}).items():
             ours, guessing = (side.word_accuracy or 0 for side in (part, part.baselines))
@@ -51,15 +60,16 @@ def model_card(source: Pretrained, evaluation: Evaluation | None, readiness: Rea
 
 def _other_models(source: Pretrained) -> list[str]:
     config = source.origin.config if isinstance(source.origin, Checkpoint) else None
-    teachers = filter(None, (config.voice.model, config.teacher.model) if config else ())
-    models = [("Teacher", name, licence_of(name)) for name in teachers]
-    if branch := source.branch:
-        models.append(("Text model, whose weights it holds", branch.record.model, branch.record.licence))
-    return [
-        f"- {role}: {_code(Path(name).name if Path(name).is_absolute() else name)}, licence: {licence or 'not stated'}"
-        for role, name, licence in models
-    ]
+    teacher = config.voice.model if config else None
+    models = [("Teacher", teacher, licence_of(teacher))] if teacher else []
+    if source.branch:
+        models.append(("Text model, whose weights it holds", source.branch.record.model, source.branch.record.licence))
+    lines = []
+    for role, name, licence in models:
+        shown = Path(name).name if Path(name).is_absolute() else name
+        lines.append(f"- {role}: {as_code(shown)}, licence: {licence or 'not stated'}")
+    return lines
 
 
-def _code(text: str) -> str:
+def as_code(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split()) + "`"

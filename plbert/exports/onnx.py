@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from plbert.config import MAX_POSITIONS
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.exports.huggingface import HuggingFace
 from plbert.exports.styletts2 import load_with_own_loader, write_plbert_dir
 from plbert.exports.target import ExportJob, Forward
@@ -21,10 +21,12 @@ _INPUTS = ["input_ids", "attention_mask"]
 
 
 class Onnx(HuggingFace):
+    name = "onnx"
+
     def __init__(self, job: ExportJob) -> None:
         super().__init__(job)
-        if missing := [name for name in ("onnx", "onnxscript", "onnxruntime") if not find_spec(name)]:
-            raise InputError(f"ONNX export needs {', '.join(missing)}. In the checkout, run: pip install '.[onnx]'")
+        if not find_spec("onnxscript"):
+            raise InputError("ONNX export needs onnxscript. In the checkout, run: pip install '.[onnx]'")
 
     @classmethod
     def check_takes_branch(cls) -> None:
@@ -54,7 +56,7 @@ class _WithWordVectors(nn.Module):
 
 def _trace_graph(folder: Path) -> None:
     """By tracing, as Kokoro's own ONNX export does: the text branch's shapes depend on its input's values."""
-    from plbert.model.text_branch import load_plbert
+    from plbert.branch.loader import load_plbert
 
     outputs, example = ["last_hidden_state", "word_vectors"], torch.arange(2, 42).view(2, 20) % 20
     with warnings.catch_warnings(action="ignore"):

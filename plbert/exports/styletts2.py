@@ -13,24 +13,25 @@ import torch
 import yaml
 from torch import Tensor
 
+from plbert.branch.branch import LOADER
 from plbert.config import MAX_POSITIONS, Shape
-from plbert.console import warn
-from plbert.decoding import read_yaml
-from plbert.errors import InputError, PlbertError, quoted
+from plbert.core.decoding import read_yaml
+from plbert.core.errors import InputError, PlbertError, quoted
+from plbert.core.files import write_text
 from plbert.exports import launcher
+from plbert.exports.destination import LOG_FOLDER
 from plbert.exports.finetune import FINETUNE_CONFIG
-from plbert.exports.handoff import HandOff
 from plbert.exports.target import Forward, Target, albert_forward
-from plbert.files import write_text
-from plbert.formats.albert import albert_settings, albert_weights
-from plbert.formats.original import CONFIG
-from plbert.formats.pickles import load_torch_file
-from plbert.formats.voice import WRAPPER, Voice
 from plbert.maps import SymbolTable
 from plbert.maps.symbols import JOINER, STOCK_SYMBOLS, is_placeholder
-from plbert.model.branched import LOADER
+from plbert.model.pickles import load_torch_file
 from plbert.model.pretrained import Pretrained
+from plbert.original.albert import albert_settings
+from plbert.original.files import CONFIG
 from plbert.text.spelling import is_kokoros
+from plbert.voice.handoff import encoder_tensors
+from plbert.voice.published import STYLETTS2
+from plbert.voice.voice import Voice
 
 TABLE_MODULE, LAUNCHER = "styletts2_symbols.py", "finetune.py"
 _NEEDS_OWN_LOADER = "This encoder has a text branch. Load it with the util.py in its folder."
@@ -38,20 +39,27 @@ _PREFIX, _POSITION_IDS = "module.encoder.", "embeddings.position_ids"
 
 
 class StyleTTS2(Target):
+    name = STYLETTS2
     takes_tts_checkpoint = True
     recipe = "StyleTTS2's folder"
     scripts: tuple[str, ...] = ("train_finetune.py",)
     loads_at_second_stage = True  # `pretrained_model`, in place of the user's own first stage
 
     @classmethod
-    def check_fits(cls, source: Pretrained, voice: Voice | None) -> None:
-        if voice and not voice.has_net:
+    def reads(cls, source: Pretrained) -> bool:
+        return not is_kokoros(source.symbols)
+
+    @classmethod
+    def check_fits(cls, voice: Voice | None) -> None:
+        if voice and voice.training_state is None:
             raise InputError(f"{voice.path} has no 'net', so it is Kokoro's and not StyleTTS2's. Use --to kokoro.")
 
     @property
     def patched_checkpoint(self) -> Path | None:
         handoff = self.job.handoff
-        return self.job.out / f"{handoff.voice.path.stem.removeprefix('step_')}_plbert.pth" if handoff else None
+        if not handoff:
+            return None
+        return self.job.out / f"{handoff.voice.path.stem.removeprefix('step_').removesuffix('_plbert')}_plbert.pth"
 
     @property
     def settings(self) -> dict[str, object]:
@@ -59,33 +67,31 @@ class StyleTTS2(Target):
         finetune = self.job.finetune
         named = finetune.named if finetune else lambda path: str(path.resolve())
         settings: dict[str, object] = {"PLBERT_dir": named(self.job.out)}
-        if patched := self.patched_checkpoint:
-            settings["pretrained_model"] = named(patched)
+        if self.patched_checkpoint:
+            settings["pretrained_model"] = named(self.patched_checkpoint)
             settings |= {"second_stage_load_pretrained": self.loads_at_second_stage, "load_only_params": True}
+            # A fine-tune from another encoder gets another folder, so that none starts from the other's first stage.
+            settings["log_dir"] = named(self.job.out / LOG_FOLDER / self.source.sha256[:8])
+            if self.name == STYLETTS2:  # its style diffusion reads the encoder's states, and must learn the new ones
+                settings["loss_params.diff_epoch"] = 0
         if len(self.source.symbols) != len(STOCK_SYMBOLS):
             settings["model_params.n_token"] = len(self.source.symbols)
-        return settings | (finetune.data_settings(self.job.out) if finetune else {})
+        return settings | (finetune.settings(self.job.out) if finetune else {})
 
     def write(self, folder: Path) -> None:
         write_plbert_dir(self.source, folder)
-        if (handoff := self.job.handoff) and self.patched_checkpoint:
-            with (folder / self.patched_checkpoint.name).open("wb") as file:
-                torch.save(self.starting_point(handoff), file)
+        if self.job.handoff and self.patched_checkpoint:
+            self.write_starting_point(self.job.handoff.patched, folder / self.patched_checkpoint.name)
+        self.job.training_data.write(folder)
         if self.job.finetune:
             self.job.finetune.write(folder, self.settings)
         if not self.source.symbols.is_stock:
             write_text(folder / TABLE_MODULE, _table_module(self.source.symbols))
         shutil.copyfile(launcher.__file__, folder / LAUNCHER)
 
-    def starting_point(self, handoff: HandOff) -> dict[str, Any]:
+    def write_starting_point(self, voice: Voice, file: Path) -> None:
         """The checkpoint that the fine-tune starts from."""
-        if not any(name.startswith(WRAPPER) for name in handoff.voice.parts["bert"]):
-            warn(
-                f"the keys of {handoff.voice.path.name} lack {WRAPPER!r}. train_finetune.py wraps its models and "
-                "loads only keys that have it, so from this file, as from the original, it would load nothing. "
-                "Use a second-stage checkpoint."
-            )
-        return handoff.voice.content | {"net": handoff.parts}
+        voice.write_for_styletts2(file)
 
     def load_back(self, folder: Path) -> list[Forward]:
         if self.source.branch:
@@ -98,22 +104,26 @@ class StyleTTS2(Target):
 
     def instructions(self) -> list[str]:
         out, finetune = self.job.out, self.job.finetune
-        lines = [f"{FINETUNE_CONFIG} is your config with:" if finetune else "In your fine-tuning config, set:"]
+        if self.patched_checkpoint and not finetune and not self.job.training_data.lists:
+            return ["For a fine-tune on a GPU, export again with --recordings."]
+        lines = [f"{FINETUNE_CONFIG} has:" if finetune else "In your fine-tuning config, set:"]
         lines += [f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in self.settings.items()]
         start = f"python {quoted(Path(str(self.settings['PLBERT_dir']), LAUNCHER))}"
         lines.append(f"To fine-tune, run in {self.recipe}:")
         lines += [f"  {start} {script}{'' if finetune else ' --config_path YOUR_CONFIG'}" for script in self.scripts]
-        lines.append(
-            "That sets TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD, which StyleTTS2's own helper checkpoints need. It lets every "
-            "checkpoint that the config names run code, so name only ones that you trust."
-        )
         lines += _describe_table(self.source.symbols, out)
-        if not self.patched_checkpoint:
+        if not self.reads(self.source):
+            lines.append(
+                "This encoder has Kokoro's symbols, so it suits only a StyleTTS2 that is trained from scratch. "
+                "For a pretrained one, build the corpus with --voice styletts2."
+            )
+        elif not self.patched_checkpoint:
             lines.append(
                 "Beware: train_finetune.py loads `pretrained_model` after this folder, and the English encoder in that "
                 "file then replaces yours, silently. To fine-tune, export again with --tts-checkpoint FILE."
             )
-            if (hidden := self.source.encoder.shape.hidden) != Shape().hidden:
+            hidden = self.source.encoder.shape.hidden
+            if hidden != Shape().hidden:
                 lines.append(f"The hidden size is {hidden}, and published checkpoints need 768. That flag widens it.")
         return lines
 
@@ -127,8 +137,9 @@ def stock_settings(source: Pretrained) -> dict[str, Any]:
 def write_plbert_dir(source: Pretrained, folder: Path) -> None:
     write_text(folder / CONFIG, yaml.safe_dump({"model_params": stock_settings(source)}, sort_keys=False))
     # The loader deletes the position ids, and fails if they aren't there.
-    weights = albert_weights(source.encoder) | {_POSITION_IDS: torch.arange(MAX_POSITIONS)[None]}
-    with (folder / (name := f"step_{source.step}.t7")).open("wb") as file:
+    weights = encoder_tensors(source) | {_POSITION_IDS: torch.arange(MAX_POSITIONS)[None]}
+    name = f"step_{source.step}.t7"
+    with (folder / name).open("wb") as file:
         torch.save({"net": {_PREFIX + key: tensor for key, tensor in weights.items()}, "step": source.step}, file)
     if source.branch:
         source.branch.write(folder, albert_settings(source.encoder.shape, len(source.symbols)), name)
@@ -173,12 +184,14 @@ def _inspect(folder: Path) -> tuple[list[str], torch.nn.Module | None, dict[str,
     except Exception as error:
         return [f"{CONFIG} has no model_params that make an ALBERT: {error!r}."], None, {}
     numbers = {f.name: f.name.split("_")[-1].split(".")[0] for f in sorted(folder.glob("step_*")) if f.is_file()}
-    if odd := [name for name, number in numbers.items() if not number.isdecimal()]:
+    odd = [name for name, number in numbers.items() if not number.isdecimal()]
+    if odd:
         return [f"{odd[0]} starts with 'step_' but doesn't end in a number, which crashes the loader."], None, {}
     file = folder / f"step_{max(map(int, numbers.values()), default='N')}.t7"
     if not file.is_file():
         return [f"The loader would open {file.name}, which doesn't exist."], None, {}
-    if not isinstance(net := load_torch_file(file).get("net"), dict):
+    net = load_torch_file(file).get("net")
+    if not isinstance(net, dict):
         return [f"{file.name} has no 'net'."], None, {}
 
     arriving = {key[len(_PREFIX) :]: tensor for key, tensor in net.items() if key[7:].startswith("encoder.")}
@@ -190,7 +203,8 @@ def _inspect(folder: Path) -> tuple[list[str], torch.nn.Module | None, dict[str,
     expected = model.state_dict()
     # StyleTTS2 never reads the pooler's output.
     used = [name for name in expected if not name.startswith("pooler.")]
-    if missing := [name for name in used if name not in arriving]:
+    missing = [name for name in used if name not in arriving]
+    if missing:
         problems.append(f"{len(missing)} of {len(used)} tensors would stay random, such as {missing[0]}.")
     for name, tensor in arriving.items():
         if name not in expected:

@@ -1,8 +1,8 @@
 """What an export target is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
@@ -10,11 +10,12 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from plbert.config import MAX_POSITIONS
-from plbert.errors import PlbertError
+from plbert.core.errors import PlbertError
 from plbert.exports.finetune import Finetune
-from plbert.exports.handoff import HandOff
-from plbert.formats.voice import Voice
+from plbert.exports.training_data import TrainingData
 from plbert.model.pretrained import Pretrained
+from plbert.voice.handoff import HandOff
+from plbert.voice.voice import Voice
 
 # Ids and their attention mask to hidden states, followed by any text branch's word vectors.
 Forward = Callable[[Tensor, Tensor], Tensor]
@@ -29,17 +30,29 @@ class ExportJob:
     sentences: Sequence[str] = ()  # real phonemes, for the check
     handoff: HandOff | None = None
     finetune: Finetune | None = None
+    training_data: TrainingData = field(default_factory=TrainingData)
+    stock_voice: str | None = None
+    tuned: bool = False
+    extra_files: Mapping[str, str] = field(default_factory=dict)  # their text, by name
 
 
 class Target(ABC):
+    name: str  # as `--to` takes it
     takes_tts_checkpoint = False
+    is_for_a_runtime = False
     has_model_card = False
 
     def __init__(self, job: ExportJob) -> None:
-        self.job, self.source = job, job.source
+        self.job = job
+        self.source = job.source
 
-    @classmethod  # noqa: B027 (most targets take any encoder)
-    def check_fits(cls, source: Pretrained, voice: Voice | None) -> None:
+    @classmethod
+    def reads(cls, source: Pretrained) -> bool:
+        """Whether the target's pretrained voice reads the encoder's ids as the same sounds."""
+        return True
+
+    @classmethod  # noqa: B027 (most targets take no voice)
+    def check_fits(cls, voice: Voice | None) -> None:
         """Refuses, before any work, what this target can't be made from."""
 
     @classmethod  # noqa: B027 (most do)
@@ -72,9 +85,11 @@ class Target(ABC):
         ]
         sentences = [torch.tensor([0, *self.source.symbols.known(text).values(), 0]) for text in self.job.sentences]
         for rows in filter(None, [*batches, sentences]):
-            ids, mask = (pad_sequence(each, batch_first=True) for each in (rows, [*map(torch.ones_like, rows)]))
+            ids = pad_sequence(rows, batch_first=True)
+            mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
             ours = self.source.model(ids, mask)
-            ours = torch.cat([ours, branch.module(ids, mask)], dim=-1) if (branch := self.source.branch) else ours
+            if self.source.branch:
+                ours = torch.cat([ours, self.source.branch.module(ids, mask)], dim=-1)
             for model in models:
                 difference = float((ours - model(ids, mask))[mask > 0].abs().max())
                 if not difference <= _TOLERANCE * float(ours[mask > 0].abs().max()):

@@ -6,4 +6,4 @@ from plbert.exports.onnx import Onnx
 from plbert.exports.styletts2 import StyleTTS2
 from plbert.exports.target import Target
 
-TARGETS: dict[str, type[Target]] = {"styletts2": StyleTTS2, "kokoro": Kokoro, "hf": HuggingFace, "onnx": Onnx}
+TARGETS: dict[str, type[Target]] = {target.name: target for target in (Kokoro, StyleTTS2, HuggingFace, Onnx)}

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from plbert import __version__
-from plbert.atomic import atomic_folder
-from plbert.errors import InputError
-from plbert.exports.destination import Destination
+from plbert.core.atomic import atomic_folder
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike, checksum, visible_entries, write_json, write_text
+from plbert.exports.destination import CARD, Destination
 from plbert.exports.target import Target
-from plbert.files import PathLike, checksum, visible_entries, write_json, write_text
 from plbert.maps import TokenMap
 from plbert.model.pretrained import Pretrained
 from plbert.runs.folders import EXPORT_RECORD, ExportRecord, content_fingerprints
@@ -17,38 +17,44 @@ from plbert.text.spec import TextSpec, save_specs, spec_files
 
 
 def write_export(
-    target: Target,
-    to: str,
-    voice: str | None,
-    inputs: Sequence[Path],
-    card: str | None,
-    amended: Mapping[str, TextSpec],
+    target: Target, inputs: Sequence[Path], card: str | None, amended: Mapping[str, TextSpec]
 ) -> tuple[ExportRecord, float]:
     """Returns the export's record, and how far its states are from ours. `inputs` are never replaced."""
-    source, out, outdated = target.source, target.job.out, set[str]()
-    with atomic_folder(out.resolve(), outdated) as draft:
+    source, job = target.source, target.job
+    outdated: set[str] = set()
+    with atomic_folder(job.out.resolve(), outdated) as draft:
         target.write(draft)
-        if card:
-            write_text(draft / "README.md", card)
-        difference = target.check(draft)
+        for name, text in {**job.extra_files, **({CARD: card} if card else {})}.items():
+            write_text(draft / name, text)
         _write_maps(source, draft, amended)
-        destination = Destination(out, to, inputs)
+        difference = target.check(draft)
+        fingerprints = content_fingerprints(draft)
+        destination = Destination(job.out, target.name, inputs)
+        destination.check_fine_tune_survives(source, fingerprints, has_new_words=bool(amended))
         kept = destination.make_room(draft, source.sha256)
-        outdated |= destination.replaceable - set(kept)
-        checksums = {name: own for name, own in destination.checksums.items() if name in kept}
+        outdated |= destination.replaceable - kept
+        checksums, patched = {}, {}
+        if destination.earlier:
+            checksums = {name: sha for name, sha in destination.earlier.checksums.items() if name.split("/")[0] in kept}
+            patched = {name: sha for name, sha in destination.earlier.tts_checkpoints.items() if name in kept}
+        checksums |= {file.relative_to(draft).as_posix(): checksum(file) for file in draft.rglob("*") if file.is_file()}
+        if target.patched_checkpoint:
+            patched[target.patched_checkpoint.name] = source.sha256
         record = ExportRecord(
             plbert=__version__,
-            to=to,
+            to=target.name,
             step=source.step,
             encoder_sha256=source.sha256,
             shape=source.encoder.shape,
-            fingerprints=content_fingerprints(draft),
+            fingerprints=fingerprints,
             corpora=source.corpora,
-            files=[entry.name for entry in visible_entries(draft)],
-            checksums=checksums | {entry.name: checksum(entry) for entry in visible_entries(draft) if entry.is_file()},
-            tts_checkpoints=kept | ({patched.name: source.sha256} if (patched := target.patched_checkpoint) else {}),
-            voice=voice,
+            files=sorted({entry.name for entry in visible_entries(draft)} | (kept - patched.keys())),
+            checksums=dict(sorted(checksums.items())),
+            tts_checkpoints=patched,
+            voice=job.stock_voice,
             text_branch=source.branch.record if source.branch else None,
+            tuned=job.tuned,
+            styles=list(job.handoff.voice.styles) if job.handoff else [],
         )
         record.write(draft / EXPORT_RECORD)
     return record, difference
@@ -57,12 +63,13 @@ def write_export(
 def pipeline_with_words(source: Pretrained, lexicon: PathLike, lang: str | None) -> dict[str, TextSpec]:
     """The pipeline that gains the lexicon's words, by its file's name."""
     folder = source.adopted.one(lang).path if source.adopted else source.folder
-    if not (files := spec_files(folder)):
+    files = spec_files(folder)
+    if not files:
         raise InputError(f"{folder} has no text pipeline to add the words of {lexicon} to.")
     spec = TextSpec.load(folder, lang)
     name = next(file.name for file in files if TextSpec.read(file) == spec)
-    if source.adopted and len(corpora := source.adopted.originals) > 1:
-        name = next(f"pipeline.{key}.json" for key, corpus in corpora.items() if corpus.path == folder)
+    if source.adopted and len(source.adopted.originals) > 1:
+        name = next(f"pipeline.{key}.json" for key, corpus in source.adopted.originals.items() if corpus.path == folder)
     return {name: spec.with_lexicon(lexicon, source.symbols)}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from plbert.errors import InputError, MismatchError
+from plbert.core.errors import InputError, MismatchError
 from plbert.maps.symbols import STOCK_SYMBOLS, SymbolTable
 from plbert.maps.tokens import TokenMap
 

@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 
-from plbert.decoding import read_text
-from plbert.errors import InputError
-from plbert.files import fingerprint, read_json, write_json
+from plbert.core.decoding import read_text
+from plbert.core.errors import InputError
+from plbert.core.files import fingerprint, read_json, write_json
 
 PUNCTUATION = ';:,.!?¡¿—…"«»“”'
 _IPA = (
@@ -138,6 +138,8 @@ class SymbolTable:
             raise InputError(f"{path} is not valid JSON: {error}.") from None
         if isinstance(content, dict) and "format" in content:
             return cls.load(path)
+        if isinstance(content, dict) and type(content.get("n_token")) is int:  # Kokoro's config
+            at_least = min(content["n_token"], 2**16)
         for key in ("model", "vocab", "symbols"):
             if isinstance(content, dict) and isinstance(content.get(key), dict | list):
                 content = content[key]
@@ -147,6 +149,8 @@ class SymbolTable:
             by_id = {index: symbol for symbol, index in content.items()}
             if len(by_id) < len(content):
                 raise InputError(f"{path} gives the same id to two symbols.")
+            if STOCK_SYMBOLS[0] not in content:  # Kokoro's published vocabulary leaves out the padding
+                by_id.setdefault(0, STOCK_SYMBOLS[0])
             content = [by_id.get(index, placeholder(index)) for index in range(max(at_least, max(by_id) + 1))]
         return cls(_checked(content, path))
 

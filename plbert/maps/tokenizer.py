@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from plbert.decoding import read_text
-from plbert.errors import InputError
-from plbert.files import fingerprint, write_text
+from plbert.core.decoding import read_text
+from plbert.core.errors import InputError
+from plbert.core.files import fingerprint, write_text
 
 FOLDER, _FILE = "tokenizer", "tokenizer.json"
 _WORD_START = "▁Ġ "  # SentencePiece's and byte-level BPE's marks for a space

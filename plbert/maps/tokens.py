@@ -7,8 +7,8 @@ from functools import cached_property
 from math import sqrt
 from pathlib import Path
 
-from plbert.errors import InputError
-from plbert.files import fingerprint, read_json, write_json
+from plbert.core.errors import InputError
+from plbert.core.files import fingerprint, read_json, write_json
 from plbert.maps.tokenizer import WordTokenizer
 
 SEPARATOR, UNKNOWN = 0, 1

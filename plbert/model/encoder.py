@@ -87,6 +87,10 @@ class Encoder(nn.Module):
             x = repeat(x, attention_bias, weights, self.shape.heads)
         return x
 
+    def features(self, ids: Tensor, mask: Tensor, dtype: torch.dtype) -> Tensor:
+        """All that a fine-tune can learn to read. An encoder with a text branch has more than its states."""
+        return self(ids, mask, dtype=dtype)
+
     def set_layers(self, layers: int) -> None:
         self.shape = self.shape.model_copy(update={"layers": layers})
 

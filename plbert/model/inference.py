@@ -1,19 +1,21 @@
 """A trained encoder's states for many utterances."""
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from plbert.console import progress
+from plbert.core.console import progress
 from plbert.maps import SymbolTable
-from plbert.model.branched import BranchedEncoder, all_features
 from plbert.model.devices import compute_dtype
 from plbert.model.encoder import Encoder
 from plbert.text.pipeline import Pipeline
+
+if TYPE_CHECKING:
+    from plbert.branch.branch import BranchedEncoder
 
 _BATCH_ROWS, _WIDTH_STEP = 16, 16
 
@@ -21,21 +23,23 @@ _BATCH_ROWS, _WIDTH_STEP = 16, 16
 class Reader(Protocol):
     """An encoder together with its text pipeline and symbol table."""
 
-    model: Encoder | BranchedEncoder
+    model: "Encoder | BranchedEncoder"
     symbols: SymbolTable
 
     @property
     def pipeline(self) -> Pipeline: ...
 
 
-def hidden_states(encoder: Encoder | BranchedEncoder, utterances: Sequence[Sequence[int]], title: str) -> list[Tensor]:
+def hidden_states(
+    encoder: "Encoder | BranchedEncoder", utterances: Sequence[Sequence[int]], title: str
+) -> list[Tensor]:
     """For each utterance a row for each id, on the CPU, in the precision that they were computed in."""
     return [states for _, states in sorted(each_utterance(encoder, utterances, title), key=lambda pair: pair[0])]
 
 
 @torch.no_grad()
 def each_utterance(
-    encoder: Encoder | BranchedEncoder, utterances: Sequence[Sequence[int]], title: str
+    encoder: "Encoder | BranchedEncoder", utterances: Sequence[Sequence[int]], title: str
 ) -> Iterator[tuple[int, Tensor]]:
     """Each utterance's index with its states, the shortest first."""
     device = next(encoder.parameters()).device
@@ -48,7 +52,7 @@ def each_utterance(
             ids = pad_sequence([torch.tensor(utterances[index]) for index in batch], batch_first=True)
             ids = F.pad(ids, (0, -ids.shape[1] % _WIDTH_STEP))  # few shapes
             real = torch.arange(ids.shape[1]) < torch.tensor(lengths)[:, None]
-            states = all_features(encoder, ids.to(device), real.to(device), compute_dtype("auto", device)).cpu()
-            yield from ((index, own[:length]) for index, own, length in zip(batch, states, lengths, strict=True))
+            states = encoder.features(ids.to(device), real.to(device), compute_dtype("auto", device)).cpu()
+            yield from ((index, row[:length]) for index, row, length in zip(batch, states, lengths, strict=True))
             done += sum(lengths)
             update(done / total, f"{start + len(batch):,} sentences")

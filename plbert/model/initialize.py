@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from plbert.model.branched import BranchedEncoder
 from plbert.model.encoder import Encoder
 from plbert.model.heads import PLBert
 
@@ -32,9 +31,9 @@ def initialize(model: PLBert, seed: int, local: bool = True) -> None:
         _bias_to_neighbours(model.encoder, random)
 
 
-def untrained(trained: Encoder | BranchedEncoder) -> Encoder:
+def untrained(trained: nn.Module) -> Encoder:
     """The same phoneme encoder as ALBERT initialises it: the baseline of every probe."""
-    like = trained if isinstance(trained, Encoder) else trained.encoder
+    like = next(module for module in trained.modules() if isinstance(module, Encoder))
     model = PLBert(like.shape, like.symbols.num_embeddings, heads={})
     initialize(model, seed=0, local=False)
     return model.encoder.to(like.symbols.weight.device)

@@ -1,18 +1,24 @@
 """A trained encoder in memory, whichever kind of folder it was read from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from plbert.config import Shape
+from plbert.core.errors import InputError, MismatchError
 from plbert.corpus.manifest import CorpusIdentity
 from plbert.corpus.mixture import Mixture
 from plbert.maps import SymbolTable
-from plbert.model.branched import Branch, BranchedEncoder
+from plbert.maps.symbols import is_placeholder
 from plbert.model.encoder import Encoder, Pair
 from plbert.model.weights import weights_sha256
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import Export
 from plbert.runs.locate import Folder
+from plbert.text.spec import TextSpec, spec_files
+
+if TYPE_CHECKING:
+    from plbert.branch.branch import Branch, BranchedEncoder
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,8 @@ class Pretrained:
     word_classes: dict[str, int] = field(default_factory=dict)  # rows of `word_head`, where they are known
     planned_layers: int = 0  # an unfinished run may not have grown to them yet
     is_voice: bool = False  # it was read from a TTS model, whose other layers depend on it
-    branch: Branch | None = None
+    voice_file: Path | None = None  # the checkpoint of that TTS model
+    branch: "Branch | None" = None
     adopted: Mixture | None = None  # the corpora whose pipelines someone else's encoder was given
 
     @property
@@ -43,9 +50,9 @@ class Pretrained:
         return self.origin.state.corpora if isinstance(self.origin, Checkpoint) else {}
 
     @property
-    def model(self) -> Encoder | BranchedEncoder:
+    def model(self) -> "Encoder | BranchedEncoder":
         """From ids and their attention mask to the states that a voice gets."""
-        return BranchedEncoder(self.encoder, self.branch) if self.branch else self.encoder
+        return self.branch.around(self.encoder) if self.branch else self.encoder
 
     @property
     def full_shape(self) -> Shape:
@@ -54,3 +61,29 @@ class Pretrained:
     @property
     def sha256(self) -> str:
         return weights_sha256(self.encoder.state_dict())
+
+    def text_spec(self, lang: str | None) -> TextSpec:
+        """Its pipeline for that language."""
+        if self.adopted:
+            return self.adopted.one(lang).text
+        if not spec_files(self.folder):
+            raise InputError(
+                f"{self.folder} doesn't say how it reads text. Export it with --data, which adds a corpus's pipeline."
+            )
+        return TextSpec.load(self.folder, lang)
+
+    def reading(self, mixture: Mixture) -> Self:
+        """Checks that the corpora use its symbols. An encoder from elsewhere adopts their table and pipelines."""
+        table, is_foreign = mixture.maps.symbols, not self.corpora
+        used = {index for corpus in mixture.corpora.values() for index in corpus.frequencies()[0].nonzero()[0].tolist()}
+        for index in sorted(used):
+            symbol = table.symbols[index]
+            held = "".join(self.symbols.symbols[index : index + 1])
+            is_free = is_placeholder(held) or self.symbols.is_stock
+            is_new_sound = is_foreign and is_free and symbol not in self.symbols.ids
+            if len(table) != len(self.symbols) or not (symbol == held or is_new_sound):
+                raise MismatchError(
+                    [f"{mixture} writes {symbol!r} as id {index} of {len(table)}, where this encoder has {held!r}."],
+                    "Build the corpus with the encoder's symbols: --voice for a voice's, or --maps-from for a run's.",
+                )
+        return replace(self, symbols=table, adopted=mixture) if is_foreign else self

@@ -8,7 +8,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from plbert.errors import InputError, MismatchError
+from plbert.core.errors import InputError, MismatchError
 from plbert.maps import SymbolTable
 from plbert.model.heads import PLBert
 from plbert.runs.checkpoint import Checkpoint

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from plbert.atomic import atomic_folder
 from plbert.config import Config
-from plbert.files import fingerprint, read_json, write_json
+from plbert.core.atomic import atomic_folder
+from plbert.core.files import fingerprint, read_json, write_json
 from plbert.maps import Maps
+from plbert.runs import migrations
 from plbert.runs.folders import changed_files, content_fingerprints, noting_damage
 from plbert.runs.state import STATE, WEIGHTS, TrainState
 from plbert.text.spec import TextSpec, save_specs
@@ -23,7 +24,7 @@ class Checkpoint:
 
     @cached_property
     def state(self) -> TrainState:
-        return TrainState.read(self.path / STATE)
+        return TrainState.read(self.path / STATE, migrations.read_state)
 
     @cached_property
     def maps(self) -> Maps:

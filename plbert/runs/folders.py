@@ -3,7 +3,7 @@
 Each kind of folder has `damage()`, which compares its files with its own record of them.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,16 +12,16 @@ from pathlib import Path
 from pydantic import Field
 
 from plbert.config import Shape
+from plbert.core.errors import InputError
+from plbert.core.files import NewerFormatError, checksum, fingerprint, read_json
+from plbert.core.records import Record, is_absent
 from plbert.corpus.manifest import CorpusIdentity
-from plbert.errors import InputError
-from plbert.files import NewerFormatError, checksum, fingerprint, read_json
 from plbert.maps import SymbolTable, TokenMap
-from plbert.maps.sounds import SOUND_MAP
-from plbert.records import Record, is_absent
+from plbert.runs import migrations
 from plbert.runs.state import STATE, ImportedState
 from plbert.text.spec import spec_files
 
-EXPORT_RECORD = "export.json"
+EXPORT_RECORD, SOUND_MAP, STYLE_FOLDER = "export.json", "sound_map.json", "voices"
 
 
 class BranchRecord(Record):
@@ -46,27 +46,35 @@ class ExportRecord(Record):
     fingerprints: dict[str, str]  # of the maps and pipelines
     corpora: dict[str, CorpusIdentity]
     files: list[str]
-    checksums: dict[str, str] = Field(default_factory=dict)  # of `files`; up to 0.2.0, only of those that people edit
-    tts_checkpoints: dict[str, str] | None = None  # each patched one, with the `encoder_sha256` of its encoder
+    checksums: dict[str, str]  # of those of `files` that have one
+    tts_checkpoints: dict[str, str]  # each patched one, with the `encoder_sha256` of its encoder
     voice: str | None = Field(None, exclude_if=is_absent)  # the checkpoint that the encoder was put into
     text_branch: BranchRecord | None = Field(None, exclude_if=is_absent)
+    tuned: bool = False  # its voice has learned from recordings, so only its own styles suit it
+    styles: list[str] = Field(default_factory=list)  # in STYLE_FOLDER; the first is the default
 
 
 @dataclass(frozen=True)
 class Export:
-    """Its tensors take torch to read, so `plbert.encoders` compares those with the record."""
+    """Its tensors take torch to read, so `open_encoder` compares those with the record."""
 
     path: Path
 
     @cached_property
     def record(self) -> ExportRecord:
-        return ExportRecord.read(self.path / EXPORT_RECORD)
+        return ExportRecord.read(self.path / EXPORT_RECORD, migrations.read_export_record)
 
     def damage(self) -> str | None:
-        with noting_damage() as found:
-            of_branch = {name: own for name, own in self.record.checksums.items() if name.startswith("text_branch.")}
-            found += changed_files(self.path, self.record.fingerprints, of_branch)
-        return next(iter(found), None)
+        """Of the maps, the pipelines and the text branch, which every use of the export needs."""
+        return next(iter(self.problems([name for name in self.record.files if name.startswith("text_branch.")])), None)
+
+    def problems(self, names: Collection[str]) -> list[str]:
+        """What is wrong with the maps, the pipelines and these files."""
+        checksums = {name: self.record.checksums[name] for name in names if name in self.record.checksums}
+        with noting_damage() as problems:
+            problems += changed_files(self.path, self.record.fingerprints, checksums)
+        unchecked = (name for name in names if name not in checksums)
+        return problems + [f"{name} is missing" for name in unchecked if not (self.path / name).exists()]
 
 
 @dataclass(frozen=True)

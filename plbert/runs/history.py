@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from plbert.records import is_absent
+from plbert.core.records import is_absent
 from plbert.runs.results import Evaluation, Judged
 
 # The loss jumps when a layer is added, and is back on its course after about this many steps.

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
+from plbert.core.errors import InputError, MismatchError, suggest
+from plbert.core.files import PathLike, Paths, as_paths, read_json, visible_entries
 from plbert.corpus.integrity import map_problems
 from plbert.corpus.manifest import MANIFEST
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus, corpora_in
-from plbert.errors import InputError, MismatchError, suggest
-from plbert.files import PathLike, Paths, as_paths, read_json, visible_entries
 from plbert.runs.checkpoint import CHECK_BATCH, OPTIMIZER, Checkpoint
 from plbert.runs.folders import EXPORT_RECORD, Export, Foreign, Imported
 from plbert.runs.run import Run

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from plbert.files import FORMAT
-from plbert.records import Record, is_absent
+from plbert.core.files import FORMAT
+from plbert.core.records import Record, is_absent
 from plbert.runs.results import Evaluation
 
 _CHUNK = 1 << 16

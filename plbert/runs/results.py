@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from plbert.records import Record, is_absent
+from plbert.core.records import Record, is_absent
 
 Interval = tuple[float, float]
 BARE, UNTRAINED = "bare symbols", "untrained"

@@ -10,14 +10,15 @@ from pathlib import Path
 from pydantic import Field
 
 from plbert.config import Config, flat
-from plbert.console import warn
+from plbert.core.console import warn
+from plbert.core.decoding import read_yaml
+from plbert.core.errors import InputError, MismatchError
+from plbert.core.files import PathLike, Paths, as_paths, read_json_with_format, visible_entries, write_text
+from plbert.core.records import Record, is_absent
 from plbert.corpus.manifest import MANIFEST
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus, corpora_in, only_corpus
-from plbert.decoding import read_yaml
-from plbert.errors import InputError, MismatchError
-from plbert.files import PathLike, Paths, as_paths, visible_entries, write_text
-from plbert.records import Record, is_absent
+from plbert.runs import migrations
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.results import SavedProbes
 
@@ -81,7 +82,8 @@ class Run:
     def settings(self, checkpoint: Checkpoint | None) -> dict[str, object] | None:
         """Its `config.yaml`, which a user may edit, or else the checkpoint's copy."""
         if self.config_file.is_file():
-            return flat(read_yaml(self.config_file))
+            version = read_json_with_format(self.path / _RECORD)[1] if (self.path / _RECORD).is_file() else 1
+            return migrations.settings(flat(read_yaml(self.config_file)), version)
         return flat(checkpoint.config.model_dump()) if checkpoint else None
 
     def mixture(self, data: Paths = None) -> Mixture:
@@ -111,8 +113,9 @@ class Run:
     def begin(self, config: Config, mixture: Mixture, record: RunRecord) -> None:
         """Records this start, and clears away what a killed process left half written."""
         corpora = [self._place(corpus) for corpus in mixture.originals.values()]
+        self._checkpoints.mkdir(exist_ok=True)  # from here on, the folder counts as a run
+        self.save_config(config)  # before the record, whose format number says how to read it
         record.model_copy(update={"corpora": corpora}).write(self.path / _RECORD)
-        self.save_config(config)
         for leftover in self._checkpoints.glob(".step_*"):
             shutil.rmtree(leftover, ignore_errors=True)
         for leftover in self.path.glob(".*.draft"):
@@ -127,12 +130,13 @@ class Run:
     def steps(self) -> list[int]:
         return sorted(int(m[1]) for entry in visible_entries(self._checkpoints) if (m := _STEP.fullmatch(entry.name)))
 
-    def newest_sound(self) -> tuple[Checkpoint | None, dict[Path, str]]:
-        """The newest checkpoint that can be resumed, and what is wrong with each newer one."""
+    def newest_sound(self, to_resume: bool = True) -> tuple[Checkpoint | None, dict[Path, str]]:
+        """The newest checkpoint that is whole, and what is wrong with each newer one."""
         self._check_names()
         damaged: dict[Path, str] = {}
         for checkpoint in map(self.checkpoint_at, reversed(self.steps())):
-            if not (damage := checkpoint.damage(to_resume=True)):
+            damage = checkpoint.damage(to_resume)
+            if not damage:
                 return checkpoint, damaged
             damaged[checkpoint.path] = f"{checkpoint.path} is damaged: {damage}."
         if damaged:
@@ -141,7 +145,7 @@ class Run:
         return None, damaged
 
     def newest(self) -> Checkpoint:
-        checkpoint, damaged = self.newest_sound()
+        checkpoint, damaged = self.newest_sound(to_resume=False)
         if not checkpoint:
             raise InputError(f"{self.path} has no checkpoint yet.")
         for damage in damaged.values():

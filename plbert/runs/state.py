@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pydantic import BaseModel, Field
 
 from plbert.config import Config, Shape
+from plbert.core.records import Record
 from plbert.corpus.manifest import CorpusIdentity
-from plbert.records import Record
 from plbert.runs.history import SETTLING_STEPS, History, Validation
 from plbert.runs.results import Evaluation
 
@@ -39,10 +39,13 @@ class TrainState(SavedWeights):
     corpora: dict[str, CorpusIdentity]
     teachers: dict[str, str]  # fingerprints of their weights
     weights_sha256: str
-    check_loss: float  # on the saved check batch
+    check_loss: float | None  # on the saved check batch; None if a migration has changed the losses
     counters: Counters
     eval: Evaluation | None  # the latest
     validations: list[Validation]
+    # What a migration has to say about a resume, and the tensors that it leaves out. Neither is saved.
+    notices: list[str] = Field(default_factory=list, exclude=True)
+    unused_tensors: list[str] = Field(default_factory=list, exclude=True)
 
     def history(self, saved_steps: Iterable[int]) -> History:
         settled, fully_grown = self.counters.is_settled(self.step), self.layers == self.config.model.layers

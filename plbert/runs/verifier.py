@@ -1,21 +1,21 @@
 """Whether a checkpoint can go on with some corpora and a config, and if not, what differs and what to do."""
 
 from plbert.config import Config, flat
+from plbert.core.errors import MismatchError, quoted
 from plbert.corpus.integrity import corpus_problems
 from plbert.corpus.manifest import CorpusIdentity
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
-from plbert.errors import MismatchError, quoted
 from plbert.runs.checkpoint import Checkpoint
 
 # A resume may change these settings freely, and those on purpose, with a notice. Any other must stay as it was, so a
 # new objective's settings are safe without an entry here.
 _FREE = ("preset", "minutes", "checkpoint.", "validation.", "log.", "hardware.", "voice.model")
-_TOLERATED = ("steps", "optimizer.", "losses.", "teacher.weight", "voice.weight")
+_TOLERATED = ("steps", "optimizer.", "losses.phoneme", "losses.word", "losses.symbol", "voice.weight")
 _MEANINGS = {
     "The model's shape differs": ("model.",),
     "The order of the data would change": ("seed", "batch.", "masking.", "mix."),
-    "The teacher differs": ("teacher.", "voice."),
+    "The teacher differs": ("voice.",),
     "A setting differs": ("",),
 }
 

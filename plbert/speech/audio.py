@@ -1,58 +1,97 @@
-"""Reads a recording, and computes the features that the aligner listens to."""
+"""Reads audio of any usual format, through FFmpeg's libraries, as mono samples at the rate that voices use."""
 
-from functools import cache
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import av
 import numpy as np
-import soundfile
 
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 
-FRAMES_A_SECOND = 100
-_WINDOW_SECONDS, _BANDS, _CEPSTRA = 0.02, 26, 13
-_LOWEST_HERTZ, _HIGHEST_HERTZ = 60, 7600
-_FLOOR = 10 ** (-50 / 10)  # of a band's energy in loud speech; digital silence then looks like a quiet room
+SAMPLE_RATE = 24_000
+_SUFFIXES = "wav flac mp3 ogg oga opus m4a aac aif aiff wma caf sph amr webm mp4 mkv mov"
+AUDIO_SUFFIXES = tuple(f".{suffix}" for suffix in _SUFFIXES.split())
+# A file may name other files or addresses, as a playlist does. Only the file itself is read.
+_OPTIONS = {"format_whitelist": "wav,w64,flac,mp3,ogg,mov,aac,aiff,asf,caf,nistsphere,amr,matroska"}
+_LEAST_ENERGY_IN_A_MIX = 0.8  # as a share of the channels' mean; below it, they cancel or some are silent
+
+Span = tuple[float, float]  # a start and an end, in seconds
 
 
-def read_audio(path: Path) -> tuple[np.ndarray, int]:
-    """The samples of all channels as one, and their rate."""
+class UnreadableAudioError(InputError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"Can't read {path}: it is damaged, or holds no audio.")
+
+
+def is_longer_than(path: Path, seconds: float) -> bool:
+    """Counts packets without decoding them, since the length in an MP3's header may be a guess."""
     try:
-        samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
-    except soundfile.SoundFileError as error:
-        raise InputError(f"Can't read {path}: it is damaged, or not WAV, FLAC, MP3 or Ogg.") from error
-    return np.nan_to_num(samples.mean(axis=1)), rate
+        with _open(path) as container:
+            counted = 0.0
+            for packet in container.demux(audio=0):
+                counted += float((packet.duration or 0) * (packet.time_base or 0))
+                if counted > seconds:
+                    return True
+    except (av.FFmpegError, IndexError) as error:
+        raise UnreadableAudioError(path) from error
+    return False
 
 
-def frames(samples: np.ndarray, rate: int, seconds: float) -> np.ndarray:
-    """A row for each hundredth of a second: the samples around its middle, less their mean."""
-    size, count = round(seconds * rate), len(samples) * FRAMES_A_SECOND // rate
-    middles = ((np.arange(count) + 0.5) * rate / FRAMES_A_SECOND).astype(int)
-    rows = np.lib.stride_tricks.sliding_window_view(np.pad(samples, (size // 2, size)), size)[middles]
-    return rows - rows.mean(axis=1, keepdims=True)
+def read_audio(path: Path) -> np.ndarray:
+    blocks = list(_blocks(path))
+    if not blocks:
+        raise UnreadableAudioError(path)
+    return _mono(np.concatenate(blocks, axis=1))
 
 
-def cepstra(samples: np.ndarray, rate: int) -> np.ndarray:
-    """MFCCs with two orders of differences. The bands are set in Hz, so any rate will do without resampling."""
-    rows = frames(samples, rate, _WINDOW_SECONDS)
-    size = 1 << rows.shape[1].bit_length()
-    spectrum = np.abs(np.fft.rfft(rows * np.hamming(rows.shape[1]).astype(np.float32), size)) ** 2
-    energies = spectrum @ _mel_bands(rate, size)
-    loudness = energies.sum(axis=1)
-    is_loud = loudness >= 0.1 * loudness.mean(where=loudness >= loudness.mean())  # however much silence there is
-    level = energies[is_loud].mean(axis=0) + 1e-20
-    logs = np.log(energies / np.sqrt(level * level.mean()) + _FLOOR * np.sqrt(level / level.mean()))
-    static = logs @ np.cos(np.pi / _BANDS * (np.arange(_BANDS)[:, None] + 0.5) * np.arange(_CEPSTRA))
-    slope = _difference(static)
-    return np.hstack([static, slope, _difference(slope)]).astype(np.float32)
+def read_spans(path: Path, spans: Sequence[Span]) -> Iterator[np.ndarray]:
+    """The samples of each span, which must be in the order of their starts. Memory holds one span at a time.
+
+    The file is decoded from its start, because seeking is not exact in every format.
+    """
+    blocks = _blocks(path)
+    held: list[np.ndarray] = []
+    held_from = held_to = 0
+    for span in spans:
+        start, end = (round(seconds * SAMPLE_RATE) for seconds in span)
+        for block in blocks if held_to < end else ():
+            held.append(block)
+            held_to += block.shape[1]
+            while held and held_from + held[0].shape[1] <= start:
+                held_from += held.pop(0).shape[1]
+            if held_to >= end:
+                break
+        yield _mono(np.concatenate(held, axis=1)[:, start - held_from : end - held_from]) if held else np.zeros(0, "f")
 
 
-def _difference(values: np.ndarray) -> np.ndarray:
-    padded = np.pad(values, ((2, 2), (0, 0)), mode="edge")
-    return (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
+def resample(samples: np.ndarray, rate: int, new_rate: int) -> np.ndarray:
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples[None], np.float32), "fltp", "mono")
+    frame.sample_rate = rate
+    resampler = av.AudioResampler("fltp", rate=new_rate)
+    frames = [*resampler.resample(frame), *resampler.resample(None)]
+    return np.concatenate([frame.to_ndarray()[0] for frame in frames])
 
 
-@cache
-def _mel_bands(rate: int, size: int) -> np.ndarray:
-    low, high = np.log1p(np.array([_LOWEST_HERTZ, min(_HIGHEST_HERTZ, rate / 2)]) / 700)
-    place = (np.log1p(np.fft.rfftfreq(size, 1 / rate) / 700) - low) / (high - low) * (_BANDS + 1)
-    return np.maximum(0, 1 - np.abs(place[:, None] - np.arange(1, _BANDS + 1))).astype(np.float32)
+def _open(path: Path) -> av.container.InputContainer:
+    return av.open(str(path.absolute()), container_options=_OPTIONS, metadata_errors="ignore")
+
+
+def _blocks(path: Path) -> Iterator[np.ndarray]:
+    """Arrays of [channels, samples]."""
+    resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=SAMPLE_RATE)
+    try:
+        with _open(path) as container:
+            for frame in container.decode(audio=0):
+                yield from (block.to_ndarray() for block in resampler.resample(frame))
+        yield from (block.to_ndarray() for block in resampler.resample(None))
+    except (av.FFmpegError, IndexError, ValueError) as error:
+        raise UnreadableAudioError(path) from error
+
+
+def _mono(channels: np.ndarray) -> np.ndarray:
+    channels = np.nan_to_num(channels, posinf=0, neginf=0)
+    mix = channels.mean(axis=0)
+    energies = np.square(channels).sum(axis=1)
+    if np.square(mix).sum() < _LEAST_ENERGY_IN_A_MIX * energies.mean():
+        return channels[energies.argmax()]
+    return mix

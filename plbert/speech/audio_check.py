@@ -6,8 +6,8 @@ from pathlib import Path
 
 import soundfile
 
+from plbert.core.errors import InputError
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError
 from plbert.maps import SymbolTable
 from plbert.maps.symbols import PUNCTUATION
 from plbert.speech.transcripts import Transcript
@@ -15,7 +15,7 @@ from plbert.speech.transcripts import Transcript
 AUDIO_KINDS = ("missing audio", "unreadable audio", "rate", "channels", "short audio", "long audio", "cut audio")
 _RATE = 24_000
 _PADDING, _FRAME = 10_000 / _RATE, 600 / _RATE  # seconds that StyleTTS2 adds to a clip, and that a symbol needs
-_SHORTEST, _LONGEST = 41 * _FRAME - _PADDING, 30
+SHORTEST_SECONDS, LONGEST_SECONDS = 41 * _FRAME - _PADDING, 30
 # Each of these occurs over 200 times in StyleTTS2's own English list of 1.35M symbols, and any other under 25 times.
 _ENGLISH = "ˈˌːɪntədɹslðkiɛzæʌmpwvʊɚfabehɑoʃɔᵻɐuŋɾɜɡʒjθʔ\u0329"
 _RARE = 0.0005
@@ -25,11 +25,11 @@ def audio_problems(entries: Sequence[Transcript], root: Path, table: SymbolTable
     """Lines, by the kind of fault and its description."""
     if not root.is_dir():
         raise InputError(f"--audio-root {root} is not a folder.")
-    found = defaultdict(list)
+    lines = defaultdict(list)
     for entry in entries:
         for fault in _faults(root / entry.audio, len(table.locate(entry.text)) + 2):
-            found[fault].append(entry.line)
-    return found
+            lines[fault].append(entry.line)
+    return lines
 
 
 def _faults(path: Path, symbols: int) -> list[tuple[str, str]]:
@@ -43,8 +43,16 @@ def _faults(path: Path, symbols: int) -> list[tuple[str, str]]:
     checks = [
         (rate != _RATE, "rate", f"the audio has {rate} Hz, so StyleTTS2 resamples it to {_RATE} in every epoch"),
         (channels > 2, "channels", "the audio has over two channels, which crashes StyleTTS2's loader"),
-        (seconds < _SHORTEST, "short audio", f"under {_SHORTEST:.2f} s, so StyleTTS2 skips each batch that has it"),
-        (seconds > _LONGEST, "long audio", f"over {_LONGEST} s, which is likely to exhaust the GPU's memory"),
+        (
+            seconds < SHORTEST_SECONDS,
+            "short audio",
+            f"under {SHORTEST_SECONDS:.2f} s, so StyleTTS2 skips each batch that has it",
+        ),
+        (
+            seconds > LONGEST_SECONDS,
+            "long audio",
+            f"over {LONGEST_SECONDS} s, which is likely to exhaust the GPU's memory",
+        ),
         (seconds + _PADDING < symbols * _FRAME, "cut audio", "the audio is too short for its text, or is cut off"),
     ]
     return [(kind, message) for applies, kind, message in checks if applies]

@@ -25,10 +25,6 @@ class Example(NamedTuple):
     phones: np.ndarray  # their numbers, with SILENCE before and after each word
 
 
-def frames_needed(phones: np.ndarray) -> int:
-    return STATES_A_PHONE * int((phones != SILENCE).sum())
-
-
 @dataclass(frozen=True)
 class Model:
     whitening: np.ndarray

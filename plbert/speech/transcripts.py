@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from plbert.errors import InputError, suggest
-from plbert.tables import Row, Table, column_name
+from plbert.core.console import say
+from plbert.core.errors import InputError, suggest
+from plbert.core.tables import Row, Table, column_name
+from plbert.speech.audio import AUDIO_SUFFIXES
 
-AUDIO_FILE = re.compile(r"(?i)\.(wav|flac|mp3|ogg|opus|m4a)$")
+AUDIO_FILE = re.compile(f"({'|'.join(map(re.escape, AUDIO_SUFFIXES))})$", re.IGNORECASE)
 _HEADINGS = {
     "audio": (
         "audio file file_name filename path wav audio_file audio_path audio_filepath wav_filename wav_path id name"
@@ -36,22 +38,23 @@ _EXAMPLE = "--columns audio,text,speaker, --columns audio,speaker,text or --colu
 class Transcript(NamedTuple):
     line: int
     audio: str
-    text: str
-    speaker: str
+    text: str  # empty if the row has none
+    speaker: str  # empty if the list names none
 
 
 def read_transcripts(path: Path, encoding: str | None = None, columns: str | None = None) -> list[Transcript]:
-    table = Table(path, encoding, comments=("# ", "##"))
+    table = _table(path, encoding)
     header = table.find_header(f"{_HEADINGS['text']} {_HEADINGS['normalized']}".split())
     if any(map(AUDIO_FILE.search, table.header.cells)):  # someone says just "Text"
         header, table.header = None, Row(0, [])
-    if not (rows := list(table.rows())):
+    rows = list(table.rows(may_lack_cells=True))
+    if not rows:
         raise InputError(f"{path} is empty.")
     if not header and _lacks_the_audio_of_the_rest(rows):
         if not columns:
             raise InputError(f"{path}, line {rows[0].line}: is this a header? Name its columns, as in {_EXAMPLE}.")
         rows = rows[1:]
-    roles = _stated(columns) if columns else _by_header(header) if header else _by_order(path, rows)
+    roles = _stated(columns) if columns else _by_header(path, header) if header else _by_order(path, rows)
     if len(roles) < len(rows[0].cells) or "audio" not in roles or not {"text", "normalized"} & set(roles):
         raise InputError(
             f"{path} has {len(rows[0].cells)} column(s), as in {rows[0].cells!r:.100}. One must be the audio and one "
@@ -60,15 +63,39 @@ def read_transcripts(path: Path, encoding: str | None = None, columns: str | Non
     transcripts = []
     for line, cells in rows:
         row = dict(zip(roles, cells, strict=False))
-        text = row.get("normalized") or row.get("text")
-        if not text or not row.get("audio") or row.get("speaker") == "":
-            raise InputError(f"{path}, line {line}: the audio, the text or the speaker is missing in {cells!r:.100}.")
+        text = row.get("normalized") or row.get("text", "")
+        if not row.get("audio") or (text and row.get("speaker") == ""):
+            raise InputError(f"{path}, line {line}: the audio or the speaker is missing in {cells!r:.100}.")
         if AUDIO_FILE.search(text) and not AUDIO_FILE.search(row["audio"]):
             raise InputError(
                 f"{path}, line {line}: the text is {text!r:.60}, a file. Name the columns, as in {_EXAMPLE}."
             )
-        transcripts.append(Transcript(line, row["audio"], text, row.get("speaker", "0")))
+        transcripts.append(Transcript(line, row["audio"], text, row.get("speaker", "")))
     return transcripts
+
+
+def has_speakers_second(path: Path, encoding: str | None) -> bool:
+    """Whether the rows are Piper's `id|speaker|text`: the second cells recur, and the third ones don't."""
+    rows = [row.cells for row in _table(path, encoding).opening]
+    if not rows or any(len(cells) != 3 for cells in rows):
+        return False
+    _, seconds, thirds = zip(*rows, strict=True)
+    return 2 * len(set(seconds)) <= len(rows) < 2 * len(set(thirds))
+
+
+def column_roles(names: Sequence[str]) -> list[str]:
+    """For each column of a header: audio, text, normalized, speaker, or - for any other."""
+    header = [column_name(name) for name in names]
+    roles = ["-"] * len(header)
+    for role, headings in _HEADINGS.items():
+        present = [heading for heading in headings.split() if heading in header]
+        if present:
+            roles[header.index(present[0])] = role
+    return roles
+
+
+def _table(path: Path, encoding: str | None) -> Table:
+    return Table(path, encoding, comments=("# ", "##"))
 
 
 def _lacks_the_audio_of_the_rest(rows: Sequence[Row]) -> bool:
@@ -87,14 +114,14 @@ def _stated(columns: str) -> list[str]:
     return roles
 
 
-def _by_header(header: list[str]) -> list[str]:
-    roles = ["-"] * len(header)
-    for role, names in _HEADINGS.items():
-        if name := next((name for name in names.split() if name in header), None):
-            roles[header.index(name)] = role
+def _by_header(path: Path, header: list[str]) -> list[str]:
+    roles = column_roles(header)
     # A column that we don't know might be the speaker, or the audio, under another name.
     is_sure = "speaker" in roles and "audio" in roles and header[roles.index("audio")] not in ("id", "name")
     unknown = [name for name, role in zip(header, roles, strict=True) if role == "-" and name not in _UNUSED_HEADINGS]
+    if unknown and not is_sure and "file_name" in header:  # Hugging Face's layout, which allows any further columns
+        say(f"{path}: the column(s) {', '.join(unknown)} are not used. If one is the speaker, say so with --columns.")
+        return roles
     return roles if is_sure or not unknown else []
 
 
@@ -110,6 +137,11 @@ def _by_order(path: Path, rows: Sequence[Row]) -> list[str]:
         return ["audio", "text", "speaker"]
     if 2 * sum(text == third for text, third in zip(texts, thirds, strict=True)) >= len(rows):
         return ["audio", "text", "normalized"]
+    if all(re.fullmatch(r"\d*[.,:]\d+|\d*", third) for third in thirds):
+        raise InputError(
+            f"{path}, line {rows[0].line}: {thirds[0]!r} is neither a speaker nor a text. To pass over that column, "
+            "give --columns audio,text,-"
+        )
     if _may_be_speech(rows, texts, thirds):
         raise InputError(
             f"{path}, line {rows[0].line}: is {thirds[0]!r:.60} the speaker or the text? Say so with {_EXAMPLE}."

@@ -1,16 +1,16 @@
 """StyleTTS2's training lists, `wav|phonemes|speaker`: reading them, and making them from text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from plbert.config import MAX_SYMBOLS
-from plbert.console import say
-from plbert.corpus.store import Corpus
-from plbert.decoding import read_text
-from plbert.errors import InputError
+from plbert.core.console import say
+from plbert.core.decoding import read_text
+from plbert.core.errors import InputError
 from plbert.maps import SymbolTable
+from plbert.speech.clips import speaker_number
 from plbert.speech.transcripts import AUDIO_FILE, Transcript, read_transcripts
 from plbert.text.garbled import is_garbled
 from plbert.text.pipeline import Pipeline
@@ -24,6 +24,7 @@ def read_list(path: Path) -> list[Transcript]:
     """A finished list, split as StyleTTS2 splits it: at bars, with no header and no quotes."""
     rows = []
     for number, line in enumerate(read_text(path).split("\n"), start=1):
+        line = line.replace("\ufeff", "")
         if line.strip("| \t\x1a"):
             fields = [field.strip() for field in line.split("|")]
             if len(fields) not in (2, 3) or not all(fields[:2]):
@@ -39,12 +40,13 @@ def phonemize_list(
 ) -> list[tuple[str, Utterance, str]]:
     """Audio file, utterance and speaker number for each row. Rows that StyleTTS2 would misread are an error."""
     transcripts = read_transcripts(path, encoding, columns)
-    speakers = _speaker_numbers(path, transcripts)
+    _check_speakers(path, transcripts)
     rows, problems = [], []
     for line, audio, text, speaker in transcripts:
         try:
-            if found := _NOT_SPEECH.search(text):
-                raise InputError(f"It holds {found[0]!r}, which would be read aloud.")
+            markup = _NOT_SPEECH.search(text)
+            if markup:
+                raise InputError(f"It holds {markup[0]!r}, which would be read aloud.")
             if is_garbled(text, pipeline.spec.language):
                 raise InputError(f"{text!r:.60} was decoded wrongly. Check --encoding, or the file.")
             spoken = pipeline.line(text)
@@ -54,25 +56,23 @@ def phonemize_list(
         except InputError as error:
             problems.append(f"  line {line}: {error}")
             continue
-        rows.append((audio if AUDIO_FILE.search(audio) else f"{audio}.wav", spoken, speakers[speaker]))
+        rows.append((audio if AUDIO_FILE.search(audio) else f"{audio}.wav", spoken, str(speaker_number(speaker))))
     if problems:
         raise InputError("\n".join([f"{len(problems)} row(s) of {path} need mending or removing:", *problems[:30]]))
     return rows
 
 
-def _speaker_numbers(path: Path, transcripts: Sequence[Transcript]) -> dict[str, str]:
-    named = {row.speaker: row.line for row in reversed(transcripts)}
-    names = sorted(name for name in named if not name.isdecimal())
-    if not names:
-        return {number: str(int(number)) for number in named}
-    if len(names) < len(named):
-        raise InputError(f"{path}, line {named[names[0]]}: the speaker is {names[0]!r}, but others are numbers.")
-    say(f"StyleTTS2 needs speakers as numbers: {', '.join(f'{n} is {name}' for n, name in enumerate(names[:20]))}.")
-    return {name: str(number) for number, name in enumerate(names)}
+def _check_speakers(path: Path, transcripts: Sequence[Transcript]) -> None:
+    speakers = {row.speaker: row.line for row in reversed(transcripts) if row.speaker}
+    names = sorted(name for name in speakers if not name.isdecimal())
+    if names and len(names) < len(speakers):
+        raise InputError(f"{path}, line {speakers[names[0]]}: the speaker is {names[0]!r}, but others are numbers.")
+    if names:
+        numbers = ", ".join(f"{name} is {speaker_number(name)}" for name in names[:20])
+        say(f"StyleTTS2 needs speakers as numbers: {numbers}.")
 
 
-def out_of_distribution_lines(corpus: Corpus) -> Iterator[str]:
-    """For StyleTTS2's `OOD_data`, from all over the corpus. The bar keeps the line's end out of the phonemes."""
-    stride = max(1, corpus.manifest.counts.train.sentences // _OOD_LINES)
-    sampled = islice(corpus.train.utterances(), 0, None, stride)
-    return islice((f"{row.phonemes}|0" for row in sampled if len(row.phonemes) >= _OOD_SHORTEST), _OOD_LINES)
+def out_of_distribution_lines(texts: Iterable[str], count: int) -> Iterator[str]:
+    """For StyleTTS2's `OOD_data`, from all over `count` texts. The bar keeps the line's end out of the phonemes."""
+    sampled = islice(texts, 0, None, max(1, count // _OOD_LINES))
+    return islice((f"{phonemes}|0" for phonemes in sampled if len(phonemes) >= _OOD_SHORTEST), _OOD_LINES)

@@ -1,11 +1,11 @@
-"""The G2P back ends that come as extras. espeak-ng reads no script without spaces, so those depend on them."""
+"""The G2P back ends besides espeak-ng. Those for scripts without spaces, which it can't read, are extras."""
 
 import re
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from typing import NamedTuple
 
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.text import espeak
 from plbert.text.g2p import G2P
 from plbert.text.language import base_language, scripts_of

@@ -10,9 +10,9 @@ from typing import Any
 
 import regex
 
-from plbert.decoding import read_yaml
-from plbert.errors import InputError
-from plbert.files import shipped
+from plbert.core.decoding import read_yaml
+from plbert.core.errors import InputError
+from plbert.core.files import shipped
 from plbert.text.language import base_language
 
 _LANGUAGE_SWITCH = re.compile(r"\([a-zA-Z0-9-]+\)")
@@ -105,14 +105,14 @@ def _open_library() -> Any:
             return EspeakWrapper()
         raise InputError(
             f"espeak-ng is not installed or can't be loaded ({error}). Install it: `sudo apt-get install espeak-ng`, "
-            "`brew install espeak-ng` or `conda install -c conda-forge espeak-ng`. "
+            "`brew install espeak-ng`, or its installer on Windows. "
             "If it is in an unusual place, set PHONEMIZER_ESPEAK_LIBRARY to its library."
         ) from None
 
 
 def _library_beside_program() -> Path | None:
-    """Looks for the library near the espeak-ng program, since conda and Windows keep it off the loader's path."""
-    prefixes = [Path(sys.prefix), Path(sys.prefix) / "espeak-ng"]
+    """Looks for the library near the espeak-ng program, since Homebrew and Windows keep it off the loader's path."""
+    prefixes = [Path(sys.prefix)]
     if program := shutil.which("espeak-ng"):
         prefixes += Path(program).resolve().parents[:2]
     patterns = ("lib/libespeak-ng.so*", "lib/libespeak-ng*.dylib", "libespeak-ng.dll")

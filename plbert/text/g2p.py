@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.maps.symbols import JOINER
 
 Words = list[tuple[str, str]]

@@ -7,9 +7,9 @@ from typing import Any
 import langcodes
 
 from plbert.config import Settings, validated
-from plbert.decoding import read_yaml
-from plbert.errors import InputError, suggest
-from plbert.files import PathLike, shipped
+from plbert.core.decoding import read_yaml
+from plbert.core.errors import InputError, suggest
+from plbert.core.files import PathLike, shipped
 
 # Where the language's usual code is not the name of an espeak-ng voice, or names several.
 _VOICES = {"en": "en-us", "fr": "fr-fr", "no": "nb", "es-es": "es", "chr": "chr-US-Qaaa-x-west"}

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import regex
 
-from plbert.console import warn
-from plbert.decoding import plain_suffix
-from plbert.errors import InputError
+from plbert.core.console import warn
+from plbert.core.decoding import plain_suffix
+from plbert.core.errors import InputError
+from plbert.core.tables import Table
 from plbert.maps.symbols import PUNCTUATION
-from plbert.tables import Table
 from plbert.text.align import VOWELS
 from plbert.text.characters import BRACKETS, canonical, has_inner_capital
 from plbert.text.phones import from_arpabet

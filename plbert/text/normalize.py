@@ -13,7 +13,7 @@ import regex
 from babel import Locale
 from unicode_rbnf import RbnfEngine
 
-from plbert.errors import InputError, suggest
+from plbert.core.errors import InputError, suggest
 from plbert.text.language import Rule, Rules, base_language
 from plbert.text.numbers.cldr import locale_of
 from plbert.text.numbers.reader import JOIN, NumberReader, from_roman

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import regex
 
-from plbert.console import warn
-from plbert.errors import InputError
+from plbert.core.console import warn
+from plbert.core.errors import InputError
 from plbert.maps.symbols import JOINER, PUNCTUATION
 from plbert.text import back_ends, sentences
 from plbert.text.align import Span, align

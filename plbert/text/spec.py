@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import Field
 
 from plbert.config import Settings, validated
-from plbert.errors import InputError
-from plbert.files import PathLike, checksum, fingerprint, read_json, write_json
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike, checksum, fingerprint, read_json, write_json
 from plbert.maps.symbols import JOINER, SymbolTable
 from plbert.text import back_ends, espeak
 from plbert.text.characters import tokenize
@@ -47,7 +47,7 @@ class TextSpec(Settings):
         lexicon: PathLike | None = None,
         long_phones: bool = False,
     ) -> "TextSpec":
-        language, g2p = _language_and_back_end(lang, g2p)
+        language, g2p = language_and_back_end(lang, g2p)
         rules = Rules() if g2p == VERBATIM else load_rules(language, language_file)
         spec = cls(
             language=language,
@@ -128,16 +128,18 @@ def _check_sayable(entries: Mapping[str, str], table: SymbolTable, file: PathLik
             raise InputError(f"{file}: the voice can't say {word!r} as {sounds!r}. {error}") from None
 
 
-def _language_and_back_end(lang: str, g2p: str) -> tuple[str, str]:
+def language_and_back_end(lang: str, g2p: str) -> tuple[str, str]:
     if g2p != ESPEAK and g2p not in back_ends.BACK_ENDS:
         return lang.strip().lower().replace("_", "-"), g2p
     if g2p != ESPEAK and back_ends.BACK_ENDS[g2p].language == base_language(lang):
         return base_language(lang), g2p
-    if own := back_ends.back_end_for(lang):
-        return back_ends.BACK_ENDS[own].language, own
+    needed = back_ends.back_end_for(lang)
+    if needed:
+        return back_ends.BACK_ENDS[needed].language, needed
     if g2p != ESPEAK:
         raise InputError(f"--g2p {g2p} reads {back_ends.BACK_ENDS[g2p].name}, not {lang!r}.")
-    if back_ends.is_unspaced(lang) or back_ends.is_unspaced(voice := find_voice(lang, espeak.installed()[1])):
+    voice = lang if back_ends.is_unspaced(lang) else find_voice(lang, espeak.installed()[1])
+    if back_ends.is_unspaced(voice):
         raise InputError(
             f"espeak-ng can't read {lang!r}, whose script has no spaces between words. "
             "Bring text that is split into words, and your own G2P with --g2p module:function."

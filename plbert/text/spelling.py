@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from plbert.config import Settings
-from plbert.decoding import read_yaml
-from plbert.files import shipped
+from plbert.core.decoding import read_yaml
+from plbert.core.files import shipped
 from plbert.maps.symbols import PUNCTUATION, SymbolTable, placeholder
 from plbert.text.espeak import APART, TIE
 from plbert.text.language import base_language
@@ -107,7 +107,7 @@ def is_kokoros(table: SymbolTable) -> bool:
     """Whether this is Kokoro's symbol table, perhaps with other sounds in its unused slots."""
     theirs = kokoro_table().symbols
     return len(table) >= len(theirs) and all(
-        symbol in (table.symbols[index], placeholder(index)) for index, symbol in enumerate(theirs)
+        symbol in (table.symbols[index], placeholder(index)) for index, symbol in enumerate(theirs) if index
     )
 
 

@@ -3,15 +3,14 @@
 from functools import cache
 from typing import Any
 
-from plbert.errors import InputError
-from plbert.files import shipped
-from plbert.records import Record
+from plbert.core.errors import InputError
+from plbert.core.files import shipped
+from plbert.core.records import Record
 from plbert.text import back_ends, espeak
 from plbert.text.language import base_language, load_rules, shipped_file
 from plbert.text.spec import ESPEAK
 
 MEASURED = "measured.json"
-_HELPED_BY_A_TEXT_MODEL = ("en", "es", "fr", "ru", "tr")
 LEVELS = {
     "good": "tested on real text, with rules for numbers and abbreviations",
     "tested": "tested on real text; numbers are read by CLDR alone, and abbreviations by the back end",
@@ -46,21 +45,14 @@ def best_g2p(language: str) -> str:
 
 
 def better_g2p(language: str, g2p: str) -> str:
-    """A sentence that compares `g2p` with the one that was measured to stress most words rightly, or with espeak-ng."""
-    stress = _measured(language).stress or {}
-    if g2p not in stress:
+    """A sentence that names a G2P which was measured to stress more words rightly, if there is one."""
+    stress, best = _measured(language).stress or {}, best_g2p(language)
+    if g2p not in stress or g2p == best:
         return ""
-    best = best_g2p(language)
     return (
         f"Of a dictionary's words, --g2p {best} stresses {stress[best]:.0%} rightly and espeak-ng "
-        f"{stress[ESPEAK]:.0%}. "
-        + ("This corpus has the better one." if g2p == best else "Choose it now if the voice is yet to be trained.")
+        f"{stress[ESPEAK]:.0%}. Choose it now if the voice is yet to be trained."
     )
-
-
-def text_model_helps(language: str) -> bool:
-    """Whether a text branch has been shown to help on this language's recordings."""
-    return base_language(language) in _HELPED_BY_A_TEXT_MODEL
 
 
 def languages() -> dict[str, list[dict[str, Any]]]:

@@ -1,7 +1,8 @@
 """Reads a checkpoint's tensors, writes new ones in the background, and prunes the old ones."""
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -9,14 +10,20 @@ import safetensors.torch
 from torch import Tensor
 
 from plbert.batches.batch import Batch
-from plbert.config import Checkpointing
+from plbert.config import Checkpointing, Config
+from plbert.core.console import say
+from plbert.core.errors import MismatchError, PlbertError
 from plbert.corpus.mixture import Mixture
-from plbert.errors import PlbertError
-from plbert.model.weights import read_safetensors
+from plbert.model.weights import load_strictly, read_safetensors
 from plbert.runs.checkpoint import CHECK_BATCH, OPTIMIZER, Checkpoint
 from plbert.runs.history import History
 from plbert.runs.run import Run
 from plbert.runs.state import WEIGHTS, TrainState
+from plbert.training.model import PretrainingModel
+from plbert.training.objectives import teachers_of
+from plbert.training.objectives.base import Objective
+
+_CHECK_TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -30,8 +37,28 @@ class Snapshot:
 
     @classmethod
     def read(cls, checkpoint: Checkpoint) -> "Snapshot":
-        weights, optimizer, batch = (read_safetensors(checkpoint.path / n) for n in (WEIGHTS, OPTIMIZER, CHECK_BATCH))
-        return cls(checkpoint.state, weights, optimizer, Batch(batch))
+        def tensors_in(file: str) -> dict[str, Tensor]:
+            tensors = read_safetensors(checkpoint.path / file)
+            return {name: tensors[name] for name in tensors if not any(part in name for part in state.unused_tensors)}
+
+        state = checkpoint.state
+        return cls(state, tensors_in(WEIGHTS), tensors_in(OPTIMIZER), Batch(tensors_in(CHECK_BATCH)))
+
+    def check_resumes(self, config: Config, mixture: Mixture, objectives: Sequence[Objective]) -> None:
+        """Refuses another teacher, and weights that don't give the loss that they gave."""
+        if teachers_of(objectives) != self.state.teachers:
+            problem = f"The teacher has changed: {config.voice.model} has other weights now."
+            raise MismatchError([problem], "Restore the old teacher, or start a new --run with --init-from this one.")
+        model = PretrainingModel(config, mixture, objectives)
+        load_strictly(model, self.weights, "The checkpoint")
+        if self.state.check_loss is None:
+            return
+        model.encoder.set_layers(self.state.layers)
+        loss = model.check_loss(self.check_batch)
+        if not math.isclose(loss, self.state.check_loss, rel_tol=_CHECK_TOLERANCE):
+            problem = f"The loaded model's loss on a fixed batch is {loss:.4f}, but it was {self.state.check_loss:.4f}."
+            raise MismatchError([problem], "The weights did not arrive as they were saved, so no step was taken.")
+        say(f"Resumed from step {self.state.step}: the loss on its fixed batch is as it was saved.")
 
     def files(self) -> dict[str, bytes]:
         tensors = {WEIGHTS: self.weights, OPTIMIZER: self.optimizer, CHECK_BATCH: self.check_batch.tensors}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from plbert.config import Config
-from plbert.console import say
+from plbert.core.console import say
 from plbert.corpus.mixture import Mixture
 from plbert.maps.symbols import visible
 from plbert.model.initialize import initialize, start_at_frequencies

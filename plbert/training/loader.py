@@ -23,7 +23,7 @@ _REFILL = 16  # steps at a time; a thread that woke at each step would take Pyth
 class Loader:
     def __init__(self, mixture: Mixture, config: Config, objectives: Sequence[Objective]) -> None:
         self._objectives = objectives
-        self.sampler = Sampler(mixture, config, {each.name: each.annotator for each in objectives if each.annotator})
+        self.sampler = Sampler(mixture, config)
 
     def batch(self, step: int, rank: int = 0, ranks: int = 1) -> Batch:
         """One process's rows; or, if it has none, a row that counts for nothing.

@@ -18,7 +18,8 @@ class PretrainingModel(PLBert):
         objectives = objectives or objectives_of(config, mixture)
         heads = {each.name: each.outputs for each in objectives if each.outputs}
         super().__init__(config.model, len(mixture.maps.symbols), heads)
-        self.constants = nn.ModuleDict({each.name: own for each in objectives if (own := each.constants())})
+        constants = {objective.name: objective.constants() for objective in objectives}
+        self.constants = nn.ModuleDict({name: module for name, module in constants.items() if module})
         self.objectives = objectives
 
     def forward(
@@ -29,6 +30,12 @@ class PretrainingModel(PLBert):
         return {
             each.name: each.summed_loss(states, self._part_of(each.name), batch) for each in only or self.objectives
         }
+
+    @torch.no_grad()
+    def check_loss(self, batch: Batch) -> float:
+        """The loss that a checkpoint records, and that its weights must give again when they are loaded."""
+        losses = self(batch.to(self.word_head.weight.device))
+        return float(sum(losses.values())) / batch["inputs"].numel()
 
     def _part_of(self, objective: str) -> nn.Module | None:
         return getattr(self, f"{objective}_head", None) or getattr(self.constants, objective, None)

@@ -1,4 +1,4 @@
-"""Held-out losses of the objectives that the evaluator doesn't know: the symbol code's and the teachers'."""
+"""Held-out losses of the objectives that the evaluator doesn't know: the symbol code's and the teacher's."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,6 @@ from plbert.batches.batch import Batch
 from plbert.batches.rows import Passage
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
-from plbert.distillation.store import HELD_OUT_SENTENCES
 from plbert.evaluation.evaluator import Weigher
 from plbert.evaluation.heldout import masked_batches
 from plbert.runs.results import ObjectiveLosses, Scores
@@ -20,26 +19,19 @@ from plbert.training.model import PretrainingModel
 from plbert.training.objectives.base import Objective
 
 _EVALUATED = ("phoneme", "word")
+_HELD_OUT_SENTENCES = 64
 _SHARE_OF_VALIDATION = 0.08  # a teacher is slow, and its loss varies little
 
 
 class ObjectiveMeter:
     def __init__(self, mixture: Mixture, config: Config, objectives: Sequence[Objective]) -> None:
         self._weights = {each.name: each.weight for each in objectives}
-        annotated = (
-            all(each.held_out_annotations(name) is not None for name in mixture.corpora) for each in objectives
-        )
-        self._others = [
-            each for each, can in zip(objectives, annotated, strict=True) if can and each.name not in _EVALUATED
-        ]
+        self._others = [objective for objective in objectives if objective.name not in _EVALUATED]
         phonemes = round(_SHARE_OF_VALIDATION * config.validation.phonemes / len(mixture.corpora))
         self._held_out: dict[str, list[Batch]] = {}
         for name, corpus in mixture.corpora.items():
             block, random = corpus.validation.block(0), np.random.default_rng(0)
-            annotations = {
-                key: own for each in self._others for key, own in (each.held_out_annotations(name) or {}).items()
-            }
-            passage = Passage(block, 0, min(HELD_OUT_SENTENCES, len(block.offsets) - 1), annotations)
+            passage = Passage(block, 0, min(_HELD_OUT_SENTENCES, len(block.offsets) - 1))
             batches = masked_batches([passage], corpus.maps.symbols, phonemes, random)
             self._held_out[name] = [batch_of(masked, self._others, random) for masked in batches]
         first = Loader(mixture, config, objectives).batch(1)

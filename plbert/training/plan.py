@@ -1,6 +1,5 @@
 """Turns the user's request into a training plan. The run's folder is changed only after all checks have passed."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,20 +8,17 @@ from pathlib import Path
 
 import torch
 
-from plbert.batches.sampler import WINDOW_STEPS
 from plbert.config import Config, flat
-from plbert.console import say, warn
+from plbert.core.console import say, warn
+from plbert.core.decoding import read_yaml
+from plbert.core.errors import InputError, MismatchError
+from plbert.core.files import exclusive, visible_entries
 from plbert.corpus.manifest import only_voice
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus, only_corpus
 from plbert.corpus.usage import record_use
-from plbert.decoding import read_yaml
-from plbert.distillation.store import shared_axes
-from plbert.encoders import open_encoder
-from plbert.errors import InputError, MismatchError
-from plbert.files import exclusive, visible_entries
-from plbert.hub import fetch
 from plbert.model.devices import default_device
+from plbert.model.pretrained import Pretrained
 from plbert.runs import verifier
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.run import Run
@@ -32,15 +28,13 @@ from plbert.training.objectives import objectives_of
 from plbert.training.objectives.base import Objective
 from plbert.training.replay import check_share, replay_weights, with_old_corpora
 from plbert.training.settings import Start, resolve_config
-from plbert.training.teachers import AUTO, prepare_vectors, require_vectors, teacher_settings
-from plbert.training.warm_start import carried_over, earlier_corpora, phonemes_read
-from plbert.voices import checkpoint_of
+from plbert.training.teacher import AUTO, teacher_settings
+from plbert.training.warm_start import carried_over, phonemes_read
+from plbert.voice.encoders import fetch_encoder, open_encoder
 
-_TEACHER_KEYS = ("voice.model", "teacher.model")
 _WITHOUT_TEACHER = (
-    "This run has no teacher, so a pretrained voice will lose much of its prosody with it. With --teacher auto, or "
-    "on a corpus built with --voice, it learns from the voice's own encoder. To change that, stop it now and use a "
-    "new --run."
+    "This run has no teacher, so a pretrained voice will lose much of its prosody with it. To learn from "
+    "Kokoro's encoder, stop it now, and start a new --run with --teacher auto."
 )
 
 
@@ -115,59 +109,33 @@ def _run_and_corpora(request: Request) -> tuple[Run, Mixture]:
 
 
 def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
-    started, default_preset = time.monotonic(), "base" if default_device().type == "cuda" else "small"
+    started = time.monotonic()
     checkpoint, damaged = run.newest_sound()
     init_from = _origin(request, run, checkpoint)
-    source = (
-        open_encoder(fetch(checkpoint_of(init_from)), ours=mixture.maps.symbols)
-        if init_from and not checkpoint
-        else None
-    )
-    own = run.settings(checkpoint) if checkpoint or init_from == run.record.init_from else None
-    start_from = Start(source.full_shape, carried_over(source, str(init_from), mixture)) if source else None
-    has_voice, is_new = bool(only_voice(mixture.identities.values())), own is None
-    teacher = request.teacher or (AUTO if has_voice and is_new and not source and not _names_teacher(request) else None)
-    if teacher == AUTO and start_from and any(map(start_from.settings.get, _TEACHER_KEYS)):
-        teacher = None  # the source's own teachers are the best
-    saved = checkpoint.config if checkpoint else None
-    flags = request.settings | (teacher_settings(teacher, mixture, saved) if teacher else {})
-    if saved and run.record.init_from and saved.voice.model == run.record.init_from != init_from:
-        flags = {"voice.model": init_from, **flags}  # the first model is also the teacher, and it has moved
-    if request.keep_old and source:
-        weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(source.folder))
-        flags = {"mix": {"weights": weights}, **flags}
-    config = resolve_config(
-        request.config, flags, own, default_preset, start_from, sum(mixture.sizes.values()), has_voice
-    )
-    if config.teacher.model and not checkpoint:
-        axes = shared_axes(mixture.originals.values()) | config.teacher.axes_from
-        config = config.model_copy(update={"teacher": config.teacher.model_copy(update={"axes_from": axes})})
+    source = open_encoder(fetch_encoder(init_from), ours=mixture.maps.symbols) if init_from and not checkpoint else None
+    config = _config(request, run, mixture, checkpoint, source, init_from)
     verifier.check(mixture, checkpoint, config)
+    mixture.shares(config.mix)  # checks the weights' names
     if checkpoint:
         _check_length(config, checkpoint, run)
-    mixture.shares(config.mix)  # checks the weights' names
-    if checkpoint and request.keep_old:
-        check_share(mixture, request.data, request.keep_old, config.mix)
-    steps = None if config.minutes and not checkpoint else config.steps  # unknown until some are timed
-    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
-        require_vectors(mixture, config, steps)
+        if request.keep_old:
+            check_share(mixture, request.data, request.keep_old, config.mix)
+    objectives = _InThisProcess(objectives_of(config, mixture))
+    resumed = Snapshot.read(checkpoint) if checkpoint else None
+    if resumed:
+        resumed.check_resumes(config, mixture, objectives)
+        for notice in resumed.state.notices:
+            say(notice)
+        for change in verifier.tolerated_changes(config, resumed.state.config):
+            say(f"From step {resumed.state.step + 1} on, {change}.")
     else:
-        prepare_vectors(mixture, config, steps or WINDOW_STEPS, earlier_corpora(source))
-
-    if checkpoint:
-        resumed = Snapshot.read(checkpoint)
-        for change in verifier.tolerated_changes(config, checkpoint.config):
-            say(f"From step {checkpoint.step + 1} on, {change}.")
-    else:
-        resumed = None
         if config.voice.matches_states:
             say(f"The teacher is the encoder of {config.voice.model}, and our states are kept near its own.")
-        elif not (config.has_teacher or source or teacher):
+        elif not (config.voice.model or source or request.teacher):
             say(_WITHOUT_TEACHER)
         if run.exists:
             warn(f"{run.path} has no checkpoint, so it starts from step 0.")
-    objectives = _InThisProcess(objectives_of(config, mixture))
-    start = resumed.weights if resumed else initial_weights(config, mixture, objectives, source)
+    weights = resumed.weights if resumed else initial_weights(config, mixture, objectives, source)
 
     for path, damage in damaged.items():
         warn(f"{damage} It was moved to {run.set_aside(path)}, and the one before it is used.")
@@ -175,12 +143,40 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
     run.begin(config, mixture, run.record.model_copy(update=origin | {"init_from": init_from}))
     for corpus in mixture.originals.values():
         record_use(corpus, run.path)
-    return Plan(request, run.path, mixture.paths, mixture.fingerprints, config, start, resumed, started, objectives)
+    return Plan(request, run.path, mixture.paths, mixture.fingerprints, config, weights, resumed, started, objectives)
+
+
+def _config(
+    request: Request,
+    run: Run,
+    mixture: Mixture,
+    checkpoint: Checkpoint | None,
+    source: Pretrained | None,
+    init_from: str | None,
+) -> Config:
+    run_settings = run.settings(checkpoint) if checkpoint or init_from == run.record.init_from else None
+    start = Start(source.full_shape, carried_over(source, str(init_from), mixture)) if source else None
+    saved = checkpoint.config if checkpoint else None
+    has_voice = bool(only_voice(mixture.identities.values()))
+    teacher = request.teacher
+    if not teacher and has_voice and run_settings is None and not source and not _names_teacher(request):
+        teacher = AUTO
+    has_teacher = (start and start.settings.get("voice.model")) or (saved and saved.voice.model)
+    flags = dict(request.settings)
+    if teacher and not (teacher == AUTO and has_teacher):
+        flags |= teacher_settings(teacher, mixture)
+    if saved and run.record.init_from and saved.voice.model == run.record.init_from != init_from:
+        flags.setdefault("voice.model", init_from)  # the first model is also the teacher, and it has moved
+    if request.keep_old and source:
+        weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(source.folder))
+        flags = {"mix": {"weights": weights}, **flags}
+    preset = "base" if default_device().type == "cuda" else "small"
+    return resolve_config(request.config, flags, run_settings, preset, start, sum(mixture.sizes.values()), has_voice)
 
 
 def _names_teacher(request: Request) -> bool:
     file = read_yaml(Path(request.config)) if request.config and Path(request.config).is_file() else {}
-    return any(key in flat(file) | flat(request.settings) for key in _TEACHER_KEYS)
+    return "voice.model" in flat(file) | flat(request.settings)
 
 
 def _check_length(config: Config, checkpoint: Checkpoint, run: Run) -> None:

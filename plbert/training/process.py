@@ -1,6 +1,6 @@
 """What each process does with a plan: it makes a trainer, hands it the callbacks, and shares the result."""
 
-from plbert.console import say
+from plbert.core.console import say
 from plbert.training.callbacks.base import Callback
 from plbert.training.callbacks.display import Display
 from plbert.training.callbacks.logs import MetricsLog, Tracker

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from plbert.config import Mixing
+from plbert.core.errors import InputError, MismatchError
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError, MismatchError
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.locate import corpora_of, open_folder
 

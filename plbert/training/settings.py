@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plbert.config import PRESETS, Config, Shape, flat, preset, validated
-from plbert.console import say
-from plbert.decoding import read_yaml
-from plbert.errors import InputError, MismatchError
-from plbert.files import shipped
-from plbert.formats.original_config import is_original, translate
+from plbert.core.console import say
+from plbert.core.decoding import read_yaml
+from plbert.core.errors import InputError, MismatchError
+from plbert.core.files import shipped
+from plbert.original.config import is_original, translate
 from plbert.training.tuning.length import steps_for_corpus
 
 

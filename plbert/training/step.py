@@ -10,7 +10,7 @@ from torch import Tensor
 
 from plbert.batches.batch import Batch, own_rows
 from plbert.config import MAX_POSITIONS, Config
-from plbert.console import warn
+from plbert.core.console import warn
 from plbert.runs.metrics import StepRecord
 from plbert.runs.state import Counters
 from plbert.training.distributed.devices import Devices

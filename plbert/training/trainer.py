@@ -12,13 +12,12 @@ from functools import partial
 import torch
 
 from plbert import __version__
-from plbert.console import say
+from plbert.core.errors import MismatchError, PlbertError
+from plbert.core.records import Record
 from plbert.corpus.mixture import Mixture
-from plbert.errors import MismatchError, PlbertError
 from plbert.evaluation.readiness import assess
 from plbert.model.devices import compute_dtype
 from plbert.model.weights import load_strictly, weights_sha256
-from plbert.records import Record
 from plbert.runs import verifier
 from plbert.runs.metrics import StepRecord
 from plbert.runs.results import Evaluation, Readiness
@@ -32,15 +31,12 @@ from plbert.training.distributed.devices import Devices
 from plbert.training.interrupts import Interrupt
 from plbert.training.loader import Loader
 from plbert.training.model import PretrainingModel
-from plbert.training.objectives import objectives_of
+from plbert.training.objectives import objectives_of, teachers_of
 from plbert.training.plan import Plan
 from plbert.training.step import TrainStep
-from plbert.training.teachers import prepare_vectors, seconds_for_vectors
 from plbert.training.tuning.length import Costs, steps_for_time, time_a_step
 from plbert.training.tuning.memory import first_micro_batch, fit_micro_batch
 from plbert.training.validator import Validator
-
-_CHECK_TOLERANCE = 1e-3
 
 
 class TrainResult(Record):
@@ -93,13 +89,10 @@ class Trainer:
         # One process validates while the others wait.
         held_out = sum(int(corpus.validation.block_sizes.sum()) for corpus in self.mixture.corpora.values())
         validated = devices.count * min(config.validation.phonemes, held_out)
-        costs = Costs(
-            step_time, time.perf_counter() - started, validated, partial(seconds_for_vectors, self.mixture, config)
-        )
+        costs = Costs(step_time, time.perf_counter() - started, validated)
         steps = devices.from_first(lambda: steps_for_time(config, deadline - time.monotonic(), costs))
         self.config = self.train_step.config = config.model_copy(update={"steps": steps})
         devices.from_first(lambda: self.run.save_config(self.config))
-        devices.from_first(lambda: prepare_vectors(self.mixture, self.config, steps))
 
     def train(self, last_step: int, watchers: Sequence[Callback], interrupt: Interrupt) -> TrainResult:
         """Trains up to `last_step`, or until a signal, and saves."""
@@ -176,7 +169,8 @@ class Trainer:
         """Copies the training state, and refuses non-finite weights. All processes must call this."""
         model = self._whole_model()
         weights, optimizer = (sharding.snapshot(part) for part in (model.state_dict(), self.train_step.optimizer.state))
-        if not math.isfinite(loss := self._check_loss(model)):
+        loss = model.check_loss(self._check_batch)
+        if not math.isfinite(loss):
             raise _diverged(self.step, "the weights give a non-finite loss")
         state = TrainState(
             plbert=__version__,
@@ -184,7 +178,7 @@ class Trainer:
             config=self.config,
             layers=model.encoder.shape.layers,
             corpora=self.mixture.identities,
-            teachers=self._teachers,
+            teachers=teachers_of(self.objectives),
             weights_sha256=weights_sha256(weights),
             check_loss=loss,
             counters=self.train_step.counters.model_copy(),
@@ -195,23 +189,9 @@ class Trainer:
 
     def _restore(self, saved: Snapshot) -> None:
         state = saved.state
-        if self._teachers != state.teachers:
-            names = " or ".join(filter(None, (self.config.teacher.model, self.config.voice.model)))
-            problem = f"The teacher has changed: {names} has other weights now."
-            raise MismatchError([problem], "Restore the old teacher, or start a new --run with --init-from this one.")
         self.train_step.model.encoder.set_layers(state.layers)
         self.train_step.optimizer.load(saved.optimizer)
         self.train_step.counters = state.counters.model_copy()
-        loss = self._check_loss(self._whole_model())
-        if not math.isclose(loss, state.check_loss, rel_tol=_CHECK_TOLERANCE):
-            problem = f"The loaded model's loss on a fixed batch is {loss:.4f}, but it was {state.check_loss:.4f}."
-            raise MismatchError([problem], "The weights did not arrive as they were saved, so no step was taken.")
-        if self.devices.is_first:
-            say(f"Resumed from step {self.step}: the loss on its fixed batch is as it was saved.")
-
-    @property
-    def _teachers(self) -> dict[str, str]:
-        return {name: fingerprint for each in self.objectives for name, fingerprint in each.teachers.items()}
 
     def _whole_model(self) -> PretrainingModel:
         """The model as one process can run it. Under FSDP, all processes must call this."""
@@ -228,11 +208,6 @@ class Trainer:
         load_strictly(model, weights, "The checkpoint")
         model.encoder.set_layers(layers)
         return model.to(self.devices.device)
-
-    @torch.no_grad()
-    def _check_loss(self, model: PretrainingModel) -> float:
-        losses = model(self._check_batch.to(self.devices.device))
-        return float(sum(losses.values())) / self._check_batch["inputs"].numel()
 
 
 def _diverged(step: int, cause: str) -> PlbertError:

@@ -6,12 +6,11 @@ import datasets
 import numpy as np
 import pytest
 import torch
+from plbert.batches.unpunctuated import unpunctuate
 
-import plbert
 from plbert.batches.batch import own_rows
 from plbert.batches.masking import mask_words
 from plbert.batches.sampler import WINDOW_STEPS, Sampler
-from plbert.batches.unpunctuated import unpunctuate
 from plbert.config import Batching, Config, Masking
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus, Split
@@ -19,7 +18,7 @@ from plbert.maps import SymbolTable
 from plbert.maps.symbols import PUNCTUATION
 from plbert.training.objectives.base import IGNORED
 from plbert.training.objectives.word_prediction import WordPrediction
-from tests.helpers import build, loader, shared
+from tests.helpers import build, loader, plain_corpus, shared
 
 
 def sampler(path, phonemes=1024, join_rate=0.1, **settings):
@@ -128,7 +127,7 @@ def test_the_sampled_softmax_has_the_full_denominator_on_average(corpus):
 
 @pytest.mark.parametrize("lang", ["tr", "es", "ru"])
 def test_real_text_is_padded_by_under_five_percent_in_few_shapes(lang):
-    plbert.build_map(lang, shared(f"text/{lang}-xquad.jsonl"), "out", workers=1)
+    plain_corpus(lang, shared(f"text/{lang}-xquad.jsonl"), "out", workers=1)
     for phonemes in (1024, 16384):
         batches = [rows.utterances for rows in map(sampler("out", phonemes).rows, range(1, WINDOW_STEPS + 1))]
         assert sum((b == 0).sum() for b in batches) < 0.05 * sum(b.size for b in batches)

@@ -8,10 +8,22 @@ import pytest
 
 import plbert
 from plbert.build import pool
+from plbert.core.errors import InputError, PlbertError
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError, PlbertError
 from plbert.maps.symbols import STOCK_SYMBOLS
-from tests.helpers import PLBERT, SENTENCES, build, contents, dump, many_sentences, rows, wait_for, write
+from tests.helpers import (
+    PLAIN,
+    PLBERT,
+    SENTENCES,
+    build,
+    contents,
+    dump,
+    many_sentences,
+    plain_corpus,
+    rows,
+    wait_for,
+    write,
+)
 from tests.text.test_normalize import pipeline
 
 G2P = """
@@ -48,7 +60,7 @@ def test_ids_words_and_classes_agree_with_the_strings(corpus):
 
 def test_the_split_is_by_document_and_no_sentence_is_in_both():
     pages = [" ".join(many_sentences(200)[start : start + 5]) + " Bu hep aynı." for start in range(0, 200, 5)]
-    summary = plbert.build_map("tr", write("a.xml", dump(pages)), "out", workers=1)
+    summary = plain_corpus("tr", write("a.xml", dump(pages)), "out", workers=1)
     train, held_out = (
         {row.text for row in split.utterances()} for split in (Corpus("out").train, Corpus("out").validation)
     )
@@ -60,9 +72,7 @@ def test_the_split_is_by_document_and_no_sentence_is_in_both():
 
 def test_a_file_as_people_save_it_gives_the_same_corpus():
     messy = unicodedata.normalize("NFD", "\r\n\r\n".join(SENTENCES)).replace(" ", "\u00a0")
-    assert (
-        plbert.build_map("tr-TR", write("A.TXT", messy, "utf-16"), workers=1)["fingerprint"] == build()["fingerprint"]
-    )
+    assert plain_corpus("tr-TR", write("A.TXT", messy, "utf-16"), workers=1)["fingerprint"] == build()["fingerprint"]
     assert Path("data/tr/manifest.json").is_file()
 
 
@@ -70,12 +80,12 @@ def test_a_killed_build_resumes_and_no_worker_count_changes_the_result(capsys):
     sentences = many_sentences(12_000)
     expected = build(sentences, out="whole", workers=2)["fingerprint"]
     with subprocess.Popen(
-        [*PLBERT, "build-map", "--lang", "tr", "--source", "whole.txt", "--out", "cut", "--workers", "1"]
+        [*PLBERT, "build-map", *PLAIN, "--lang", "tr", "--source", "whole.txt", "--out", "cut", "--workers", "1"]
     ) as p:
         wait_for(lambda: any(Path(".cut.build").glob("*.parquet")))
         p.kill()
     assert not Path("cut").exists()
-    assert plbert.build_map("tr", "whole.txt", "cut", workers=3)["fingerprint"] == expected
+    assert plain_corpus("tr", "whole.txt", "cut", workers=3)["fingerprint"] == expected
     assert "shards were already phonemised" in capsys.readouterr().err
     assert not Path(".cut.build").exists()
 
@@ -152,10 +162,10 @@ def test_a_users_g2p_with_phones_of_several_characters_and_a_lexicon():
 
 def test_ready_made_phonemes_with_and_without_their_text():
     write("a.tsv", "text\tipa\nOf the sea.\tʌvðə sˈiː.\nNo, thanks!\tnˈoʊ, θˈæŋks!\n")
-    plbert.build_map("en", "a.tsv", "paired", phoneme_column="ipa", workers=1)
+    plain_corpus("en", "a.tsv", "paired", phoneme_column="ipa", workers=1)
     found = {row.phonemes: (row.words, row.starts) for row in rows("paired")}
     assert found == {"ʌvðə sˈiː .": (["Of", "the", "sea"], [0, 2, 5]), "nˈoʊ , θˈæŋks !": (["No", "thanks"], [0, 7])}
-    plbert.build_map("en", "a.tsv", "alone", text_column="ipa", g2p="none", workers=1)
+    plain_corpus("en", "a.tsv", "alone", text_column="ipa", g2p="none", workers=1)
     assert sorted(row.words for row in rows("alone")) == [["nˈoʊ", "θˈæŋks"], ["ʌvðə", "sˈiː"]]
 
 
@@ -183,7 +193,5 @@ def test_losing_much_of_the_text_is_said_loudly(capsys):
 
 
 def test_a_page_nested_too_deeply_is_counted():
-    summary = plbert.build_map(
-        "tr", write("a.xml", dump(["{{a|" * 9999, *SENTENCES])), "out", workers=1, max_articles=4
-    )
+    summary = plain_corpus("tr", write("a.xml", dump(["{{a|" * 9999, *SENTENCES])), "out", workers=1, max_articles=4)
     assert (summary["dropped"], summary["articles"]) == ({"page nested too deeply": 1}, 3)

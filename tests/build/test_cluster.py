@@ -10,9 +10,8 @@ from pathlib import Path
 
 import pytest
 
-import plbert
-from plbert.errors import InputError, MismatchError
-from tests.helpers import PLBERT, cli, many_sentences, wait_for, write
+from plbert.core.errors import InputError, MismatchError
+from tests.helpers import PLAIN, PLBERT, cli, many_sentences, plain_corpus, wait_for, write
 
 DASK = [sys.executable, "-m", "dask"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard"]
@@ -54,7 +53,7 @@ def test_a_killed_workers_shard_is_redone_and_the_corpus_equals_the_local_one(cl
     sentences = many_sentences(9000)
     write("text.txt", "\n".join([*sentences[:4000], "Bu bir tuzak idi.", *sentences[4000:]]))
     workers = {worker.pid: worker for worker in (start_worker(), start_worker())}
-    flags = ["build-map", "--lang", "tr", "--source", "text.txt", "--g2p", "mine:read", "--json"]
+    flags = ["build-map", *PLAIN, "--lang", "tr", "--source", "text.txt", "--g2p", "mine:read", "--json"]
     with subprocess.Popen([*PLBERT, *flags, "--cluster", address], stdout=subprocess.PIPE) as build:
         wait_for(Path("caught").exists)
         workers[int(Path("caught").read_bytes())].kill()
@@ -68,15 +67,15 @@ def test_espeak_builds_the_same_corpus_there_and_another_version_is_refused(clus
     address, start_worker = cluster
     write("text.txt", "\n".join(many_sentences(50)))
     good = start_worker()
-    there = plbert.build_map("tr", "text.txt", "there", cluster=address)
-    assert there["fingerprint"] == plbert.build_map("tr", "text.txt", "here", workers=1)["fingerprint"]
+    there = plain_corpus("tr", "text.txt", "there", cluster=address)
+    assert there["fingerprint"] == plain_corpus("tr", "text.txt", "here", workers=1)["fingerprint"]
 
     good.terminate()
     good.wait()
     write("older.py", "from plbert.text import espeak\nespeak.installed = lambda: ('1.49.2', {})")
     start_worker("--preload", "older.py")
     with pytest.raises(MismatchError, match=r"has version 1\.49\.2 of the G2P, and this machine espeak-ng"):
-        plbert.build_map("tr", "text.txt", "refused", cluster=address)
+        plain_corpus("tr", "text.txt", "refused", cluster=address)
     assert not Path("refused").exists()
 
 
@@ -85,5 +84,5 @@ def test_no_scheduler_is_a_clear_error(monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="No Dask scheduler answers"):
-            plbert.build_map("tr", write("text.txt", "Ev."), cluster=f"127.0.0.1:{closed.getsockname()[1]}")
+            plain_corpus("tr", write("text.txt", "Ev."), cluster=f"127.0.0.1:{closed.getsockname()[1]}")
     assert not Path("data").exists()

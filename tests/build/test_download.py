@@ -9,11 +9,10 @@ from types import SimpleNamespace
 
 import pytest
 
-import plbert
 from plbert.build.sources import download
-from plbert.errors import InputError, PlbertError
+from plbert.core.errors import InputError, PlbertError
 from plbert.text.language import wiki_language
-from tests.helpers import SENTENCES, cli, dump, rows, serving
+from tests.helpers import PLAIN, SENTENCES, cli, dump, plain_corpus, rows, serving
 
 NAME = "trwiki-20260101-pages-articles-multistream{}.xml-p{}p999.bz2"
 
@@ -81,11 +80,11 @@ def texts():
 
 
 def test_the_newest_complete_dump_is_fetched_once_and_then_works_offline(wiki):
-    first = plbert.build_map("tr")
+    first = plain_corpus("tr")
     assert texts() == sorted(SENTENCES)
     assert wiki.ranges == [0, 0]
     wiki.down = True
-    assert plbert.build_map("tr", out="again")["fingerprint"] == first["fingerprint"]
+    assert plain_corpus("tr", out="again")["fingerprint"] == first["fingerprint"]
     sources = json.loads(Path("again/manifest.json").read_bytes())["sources"]
     assert [source["name"] for source in sources] == [NAME.format(2, 1), NAME.format(10, 500)]
 
@@ -93,7 +92,7 @@ def test_the_newest_complete_dump_is_fetched_once_and_then_works_offline(wiki):
 @pytest.mark.parametrize("faults", [["cut", "busy", "cut"], ["cut", "no ranges"]])
 def test_a_broken_transfer_resumes(wiki, faults):
     wiki.faults = faults
-    plbert.build_map("tr")
+    plain_corpus("tr")
     assert wiki.ranges[1] > 0
     assert texts() == sorted(SENTENCES)
 
@@ -101,33 +100,33 @@ def test_a_broken_transfer_resumes(wiki, faults):
 def test_after_giving_up_the_next_command_resumes(wiki):
     wiki.faults = ["cut", *["busy"] * 9]
     with pytest.raises(PlbertError, match=r"HTTP 503.*again to resume"):
-        plbert.build_map("tr")
+        plain_corpus("tr")
     wiki.ranges.clear()
-    plbert.build_map("tr")
+    plain_corpus("tr")
     assert wiki.ranges[0] > 0
 
 
 def test_a_wrong_checksum_is_refused_and_not_cached(wiki):
     wiki.files[NAME.format(2, 1)] = wiki.files[NAME.format(2, 1)][::-1]
     with pytest.raises(PlbertError, match="checksum"):
-        plbert.build_map("tr")
+        plain_corpus("tr")
     assert not [*Path(".cache").rglob("*.bz2"), *Path(".cache").rglob("*.part")]
 
 
 def test_max_articles_fetches_only_the_beginning(wiki):
-    assert plbert.build_map("tr", max_articles=3)["articles"] == 3
+    assert plain_corpus("tr", max_articles=3)["articles"] == 3
     assert wiki.sent < len(wiki.files[NAME.format(2, 1)]) / 3
-    plbert.build_map("tr")
+    plain_corpus("tr")
     assert texts() == sorted(SENTENCES)
 
 
 def test_a_language_without_a_wikipedia(wiki):
     with pytest.raises(InputError, match=r"HTTP 404.*--source"):
-        plbert.build_map("es")
+        plain_corpus("es")
 
 
 def test_offline_it_points_to_source():
-    assert "--source trwiki" in cli("build-map", "--lang", "tr", status=2).stderr
+    assert "--source trwiki" in cli("build-map", *PLAIN, "--lang", "tr", status=2).stderr
 
 
 def add_export(wiki, date, sentences):
@@ -139,24 +138,24 @@ def add_export(wiki, date, sentences):
 
 
 def test_a_corpus_stays_on_its_dump_even_once_server_and_cache_have_lost_it(wiki):
-    first = plbert.build_map("tr")
+    first = plain_corpus("tr")
     add_export(wiki, "2026-03-01", SENTENCES[:4])
-    assert plbert.build_map("tr", vocab_size=20)["sentences"] == first["sentences"]
+    assert plain_corpus("tr", vocab_size=20)["sentences"] == first["sentences"]
     kept = dict(wiki.files)
     wiki.files.clear()
     shutil.rmtree(".cache")
-    assert plbert.build_map("tr", vocab_size=20)["sentences"] == first["sentences"]
+    assert plain_corpus("tr", vocab_size=20)["sentences"] == first["sentences"]
     wiki.files.update(kept)
-    plbert.build_map("tr", force=True)
+    plain_corpus("tr", force=True)
     assert texts() == sorted(SENTENCES[:4])
 
 
 def test_an_unfinished_build_stays_on_its_dump(wiki):
     wiki.faults = ["cut", *["busy"] * 9]
     with pytest.raises(PlbertError):
-        plbert.build_map("tr")
+        plain_corpus("tr")
     add_export(wiki, "2026-03-01", SENTENCES[:4])
-    plbert.build_map("tr")
+    plain_corpus("tr")
     assert texts() == sorted(SENTENCES)
 
 

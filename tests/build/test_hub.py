@@ -6,8 +6,8 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
-from plbert.hub import licence_of
-from tests.helpers import SENTENCES, build, cli, cli_json
+from plbert.core.hub import licence_of
+from tests.helpers import PLAIN, SENTENCES, build, cli, cli_json
 from tests.hub import hub, use_hub
 
 
@@ -29,10 +29,12 @@ def test_a_hub_data_set_gives_the_same_corpus_as_its_text():
     }
     with hub("example/wikipedia", served, card) as url:
         source = "hf:example/wikipedia:20231101.tr"
-        summary = cli_json("build-map", "--lang", "tr", "--source", source, env={"HF_ENDPOINT": url})
+        summary = cli_json("build-map", *PLAIN, "--lang", "tr", "--source", source, env={"HF_ENDPOINT": url})
     assert summary["fingerprint"] == build()["fingerprint"]
     assert json.loads(Path("data/tr/manifest.json").read_bytes())["sources"][0]["licence"] == "cc-by-sa-3.0"
 
 
 def test_an_unreachable_hub_is_a_clear_error():
-    assert "Offline, give a local file" in cli("build-map", "--lang", "tr", "--source", "hf:a/b", status=2).stderr
+    assert (
+        "Offline, give a local file" in cli("build-map", *PLAIN, "--lang", "tr", "--source", "hf:a/b", status=2).stderr
+    )

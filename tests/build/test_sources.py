@@ -15,15 +15,14 @@ import pyarrow.parquet as pq
 import pytest
 import zstandard
 
-import plbert
 from plbert.build.drops import Drops
 from plbert.build.sources import find_sources
 from plbert.build.sources.document import LONGEST_DOCUMENT, ReadOptions
 from plbert.build.sources.records import table_records
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.text.characters import canonical
 from plbert.text.garbled import is_garbled
-from tests.helpers import SENTENCES, dump, write
+from tests.helpers import SENTENCES, dump, plain_corpus, write
 
 TEXT = "\n".join(SENTENCES) + "\n"
 JSON_LINES = "".join(json.dumps({"id": n, "text": text}) + "\n" for n, text in enumerate(SENTENCES))
@@ -147,7 +146,7 @@ def test_a_record_that_is_passed_over_counts_as_lost():
 
 
 def test_one_bad_page_costs_one_page():
-    built = plbert.build_map("tr", write("a.xml", dump([f"Bu &#{'9' * 5000}; kötü.", *SENTENCES])), workers=1)
+    built = plain_corpus("tr", write("a.xml", dump([f"Bu &#{'9' * 5000}; kötü.", *SENTENCES])), workers=1)
     assert (built["sentences"], built["dropped"]) == (6, {"unreadable page": 1})
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from plbert.api.demo import SAMPLE
-from tests.helpers import cli, cli_json, edit_json, write
+from tests.helpers import PLAIN, cli, cli_json, edit_json, write
 
 FIGURES = {"phoneme_loss", "word_loss", "masked_phoneme_accuracy", "word_accuracy", "masked_word_accuracy"}
 
 
 def test_the_three_commands_with_their_defaults_and_their_json():
-    built = cli_json("build-map", "--lang", "TR", "--source", SAMPLE)
+    built = cli_json("build-map", *PLAIN, "--lang", "TR", "--source", SAMPLE)
     assert {"articles", "sentences", "words", "phonemes", "symbols", "classes", "dropped", "fingerprint"} <= set(built)
     shown = cli_json("show", "--limit", 0)["rows"]
     assert (len(shown), sum(len(row["phonemes"]) for row in shown)) == (built["sentences"], built["phonemes"])
@@ -77,13 +77,14 @@ def test_debug_shows_the_traceback():
 def test_without_espeak():
     gone = {"PHONEMIZER_ESPEAK_LIBRARY": "missing.so"}
     assert (
-        "apt-get install espeak-ng" in cli("build-map", "--lang", "tr", "--source", SAMPLE, env=gone, status=2).stderr
+        "apt-get install espeak-ng"
+        in cli("build-map", *PLAIN, "--lang", "tr", "--source", SAMPLE, env=gone, status=2).stderr
     )
     checks = {check["name"]: check["status"] for check in cli_json("doctor", env=gone, status=1)["checks"]}
     assert (checks["espeak-ng"], checks["torch"], checks["device"]) == ("missing", "ok", "ok")
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["build-map", "--lang", "tr", "--source", SAMPLE]])
+@pytest.mark.parametrize("arguments", [["--help"], ["build-map", *PLAIN, "--lang", "tr", "--source", SAMPLE]])
 def test_help_and_build_map_dont_import_torch(arguments):
     code = "import sys; sys.modules['torch'] = None; from plbert.cli import main; main()"
     subprocess.run([sys.executable, "-c", code, *arguments], check=True)

@@ -12,8 +12,8 @@ import torch
 
 import plbert
 from plbert.api.demo import SAMPLE
+from plbert.core.errors import InputError
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError
 from plbert.runs.run import Run
 from plbert.text.spelling import is_kokoros
 from tests.helpers import cli, write
@@ -34,7 +34,7 @@ def test_each_next_step_leads_on_to_speech(real_kokoro, monkeypatch):
         "evaluation.readiness.ENOUGH_TRAINING",
     ):
         monkeypatch.setattr(f"plbert.{name}", 1000)
-    monkeypatch.setattr("plbert.exports.bridge._TUNING_STEPS", 2)
+    monkeypatch.setattr("plbert.voice.bridge._TUNING_STEPS", 2)
     torch.save(torch.zeros(510, 1, 256), style := io.BytesIO())
     files = {path.name: path.read_bytes() for path in real_kokoro.parent.iterdir()}
     with hub("hexgrad/Kokoro-82M", files | {"voices/af_heart.pt": style.getvalue()}) as address:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import plbert
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.evaluation.bootstrap import interval
 from plbert.evaluation.probes.features import encode
 from plbert.evaluation.probes.tasks import tasks_from_files

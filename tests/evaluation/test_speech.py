@@ -6,14 +6,14 @@ import soundfile
 import torch
 
 import plbert
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.evaluation.speech.evidence import outcomes
 from plbert.evaluation.speech.probe import Trial
 from plbert.evaluation.speech.reading import read_recording
 from plbert.evaluation.speech.scores import Resampled
 from plbert.evaluation.speech.task import LENGTH, PAUSE, PITCH, speech_task
 from plbert.maps import SymbolTable
-from plbert.speech.alignments import Recording, TimedWord, read_alignments
+from plbert.speech.textgrids import Recording, TimedWord, read_alignments
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
 from tests.helpers import cli, write

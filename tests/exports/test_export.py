@@ -10,7 +10,7 @@ from torch import nn
 from transformers import AlbertConfig, AlbertModel, AutoModel, AutoTokenizer
 
 import plbert
-from plbert.errors import InputError, PlbertError
+from plbert.core.errors import InputError, PlbertError
 from plbert.exports import styletts2
 from tests.build.test_build import G2P
 from tests.helpers import build, contents, write
@@ -52,8 +52,8 @@ def test_every_tensor_arrives_in_styletts2(run):
 
 
 def test_an_export_that_doesnt_load_back_is_discarded(run, monkeypatch):
-    weights = styletts2.albert_weights
-    monkeypatch.setattr(styletts2, "albert_weights", lambda e: {k: v.flip(0) for k, v in weights(e).items()})
+    weights = styletts2.encoder_tensors
+    monkeypatch.setattr(styletts2, "encoder_tensors", lambda e: {k: v.flip(0) for k, v in weights(e).items()})
     with pytest.raises(PlbertError, match="hidden states are off"):
         plbert.export(out="out")
     assert not Path("out").exists()

@@ -10,12 +10,13 @@ import yaml
 
 import plbert
 from plbert.api.demo import SAMPLE
+from plbert.branch.loader import kmodel_class
 from plbert.config import Shape
-from plbert.errors import InputError
-from plbert.formats.voice import Voice
+from plbert.core.errors import InputError
 from plbert.model.encoder import Encoder
 from plbert.model.widening import widen, wider_shape
-from tests.helpers import ROOT, SENTENCES, cli, write
+from plbert.voice.voice import Voice
+from tests.helpers import SENTENCES, cli, plain_corpus, write
 from tests.voices import save_voice, with_newer_names
 
 CONFIG = {
@@ -23,6 +24,9 @@ CONFIG = {
     "data_params": {"train_data": "Data/train_list.txt", "val_data": "Data/val_list.txt", "min_length": 50},
     "model_params": {"n_token": 178, "decoder": {"type": "istftnet"}},
 }
+
+
+pytestmark = pytest.mark.usefixtures("downloaded")
 
 
 def test_widening_keeps_the_states_and_the_copies_train_apart():
@@ -40,13 +44,13 @@ def test_widening_keeps_the_states_and_the_copies_train_apart():
 
 def predictors_input(path, ids):
     voice = Voice.read(Path(path))
-    return F.linear(voice.encoder().encoder(ids[None], torch.ones_like(ids)[None]), *voice.projection)[0]
+    return F.linear(voice.encoder().encoder(ids[None], torch.ones_like(ids)[None]), *voice.bert_encoder)[0]
 
 
 def test_the_bridge_gives_the_voices_layers_what_they_know(run):
     save_voice("voice.pth")
-    bridged = plbert.export(out="bridged", tts_checkpoint="voice.pth")
-    swapped = plbert.export(out="swapped", tts_checkpoint="voice.pth", bridge=False)
+    bridged = plbert.export(out="bridged", tts_checkpoint="voice.pth", text_model="none")
+    swapped = plbert.export(out="swapped", tts_checkpoint="voice.pth", bridge=False, text_model="none")
     ids = plbert.load(run).encode(" ".join(SENTENCES[:2])).ids
     wanted = predictors_input("voice.pth", ids)
     errors = [(predictors_input(each["tts_checkpoint"], ids) - wanted).square().mean() for each in (bridged, swapped)]
@@ -76,24 +80,20 @@ def test_a_saved_scheduler_is_left_out_and_the_tensors_are_read(run):
 
 @pytest.fixture
 def kokoro_run():
-    plbert.build_map("tr", SAMPLE, workers=1, symbols="kokoro")
+    plain_corpus("tr", SAMPLE, workers=1, symbols="kokoro")
     plbert.train(config="tiny", steps=2)
 
 
 @pytest.mark.parametrize("net", [False, True])
-def test_the_real_kmodel_receives_every_tensor(kokoro_run, real_kokoro, net, monkeypatch):
+def test_the_real_kmodel_receives_every_tensor(kokoro_run, real_kokoro, net):
     """With `net`, the voice is as the fine-tuning recipe saves it."""
-    monkeypatch.syspath_prepend(ROOT / "tools")
-    from kokoro_voice import kokoro_model
-
     parts = torch.load(real_kokoro)
     torch.save({"net": {name: with_newer_names(part) for name, part in parts.items()}} if net else parts, "voice.pth")
     shutil.copy(real_kokoro.with_name("config.json"), ".")
     assert plbert.verify("voice.pth")["ok"] != net
-    monkeypatch.setattr("plbert.formats.durations.DurationPredictor.of", lambda _: None)  # tuning takes seconds
 
-    result = plbert.export(to="kokoro", out="out", tts_checkpoint="voice.pth")
-    model, ours = kokoro_model(Path("out/config.json"), Path("out/kokoro.pth")), plbert.load("out")
+    result = plbert.export(to="kokoro", out="out", tts_checkpoint="voice.pth", text_model="none", bridge=False)
+    model, ours = kmodel_class()("hexgrad/Kokoro-82M", "out/config.json", "out/kokoro.pth"), plbert.load("out")
     saved = torch.load("out/kokoro.pth")
     arrived = {name: torch.nn.DataParallel(part).state_dict() for name, part in model.named_children()}
     torch.testing.assert_close(arrived, saved, atol=0, rtol=0)
@@ -105,14 +105,14 @@ def test_the_real_kmodel_receives_every_tensor(kokoro_run, real_kokoro, net, mon
         states, plbert.load("runs/tr").encode(SENTENCES[0]).hidden_states.repeat(1, 2), atol=1e-3, rtol=0
     )
     assert "embeddings.word_embeddings.weight" in torch.load(result["tts_checkpoint"])["net"]["bert"]
-    assert "second_stage_load_pretrained: false" in "".join(result["instructions"]) and plbert.verify("out")["ok"]
+    assert plbert.verify("out")["ok"]
 
 
 def test_a_voice_that_holds_nan_or_lacks_a_tensor_is_refused(kokoro_run):
     save_voice("voice.pth", net=False)
     parts = torch.load("voice.pth")
     name, tensor = parts["decoder"].popitem()
-    for decoder, message in (({}, "would stay random"), ({name: tensor * torch.nan}, "NaN")):
+    for decoder, message in (({}, "not a whole Kokoro"), ({name: tensor * torch.nan}, "NaN")):
         torch.save(parts | {"decoder": parts["decoder"] | decoder}, "voice.pth")
         with pytest.raises(InputError, match=message):
             plbert.export(to="kokoro", out="out", tts_checkpoint="voice.pth")
@@ -123,7 +123,7 @@ def test_another_target_and_a_file_that_the_user_replaced_are_never_overwritten(
     plbert.export(to="kokoro", out="out", tts_checkpoint="voice.pth")
     write("out/kokoro.pth", "mine")
     for options, message in (
-        ({}, "an export for kokoro"),
+        ({"to": "styletts2"}, "an export for kokoro"),
         ({"to": "kokoro", "tts_checkpoint": "voice.pth"}, "overwrite"),
     ):
         with pytest.raises(InputError, match=message):
@@ -135,8 +135,8 @@ def test_a_voice_of_the_other_kind_is_refused(run):
     save_voice("kokoro.pth", net=False)
     for options, message in (
         ({"tts_checkpoint": "kokoro.pth"}, "Use --to kokoro"),
-        ({"to": "kokoro"}, "give its .pth file"),
-        ({"to": "kokoro", "tts_checkpoint": "kokoro.pth"}, "--symbols kokoro"),
+        ({"to": "kokoro"}, "plbert build-map --lang tr --voice kokoro"),
+        ({"to": "kokoro", "tts_checkpoint": "kokoro.pth"}, "doesn't have Kokoro's symbols"),
     ):
         with pytest.raises(InputError, match=message):
             plbert.export(out="out", **options)
@@ -163,6 +163,11 @@ def test_the_config_is_finished_and_the_audio_checked(run):
         *filter(lambda v: v != 50, config["data_params"].values()),
     ]
     assert len(paths) == 6 and all(Path(path).is_absolute() and Path(path).exists() for path in paths)
+    assert [line.split("|")[0] for line in Path("out/train_list.txt").read_text("utf-8").splitlines()] == [
+        "good.wav",
+        "slow.wav",
+    ]
+    assert config["loss_params"]["diff_epoch"] == 0 and Path(config["log_dir"]).is_relative_to(Path("out").resolve())
     assert config["model_params"] == CONFIG["model_params"] and config["load_only_params"]
     said = cli("export", "--out", "out", *(f"--{key.replace('_', '-')}={value}" for key, value in options.items()))
     assert "val_data stays" in said.stderr and "The bridge keeps" in said.stdout and "aligner" in said.stdout

@@ -10,11 +10,10 @@ import pytest
 import yaml
 
 import plbert
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from tests.exports.test_handoff import CONFIG
 from tests.helpers import write
-from tests.training.test_targets import save_bert
-from tests.voices import save_voice
+from tests.voices import save_bert, save_voice
 
 TRAINING_SCRIPT = """
 import json, os, sys, yaml

@@ -15,12 +15,11 @@ from torch import nn
 from transformers import AutoModel, AutoTokenizer
 
 import plbert
-from plbert.errors import InputError, MismatchError
+from plbert.core.errors import InputError, MismatchError
 from plbert.runs.run import Run
 from tests.exports.test_export import load_as_styletts2
 from tests.helpers import SENTENCES, build, cli, edit_json, rows
-from tests.training.test_targets import save_bert
-from tests.voices import save_recordings, save_voice
+from tests.voices import save_bert, save_recordings, save_voice
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +28,7 @@ def exported(project, tmp_path_factory):
     save_bert(project / "data/tr", folder=folder / "bert")
     save_voice(folder / "voice.pth")
     options = {"tts_checkpoint": folder / "voice.pth", "run": project / "runs/tr"}
-    plbert.export(out=folder / "plain", **options)
+    plbert.export(out=folder / "plain", text_model="none", **options)
     return folder, plbert.export(out=folder / "out", text_model=str(folder / "bert"), **options)
 
 
@@ -98,7 +97,7 @@ def test_a_row_is_read_alike_in_any_batch_and_with_more_pieces_than_positions(ou
     torch.testing.assert_close(
         branch(ids, mask)[0, :length], branch(ids[:1, :length], mask[:1, :length])[0], atol=1e-4, rtol=0
     )
-    branch.positions = branch.positions[:16]
+    branch = type(branch)(branch.settings, branch.tensors | {"positions": branch.tensors["positions"][:16]})
     vectors = branch(ids, mask)[1, 1:-1]
     assert vectors.isfinite().all() and len(vectors.unique(dim=0)) > 30
     assert not branch(ids * 0, mask).any()
@@ -110,7 +109,11 @@ def test_in_a_fine_tune_the_text_model_stays_frozen_and_unsaved_while_its_projec
     model(ids, attention_mask=mask).sin().sum().backward()
     optimizer.step()
     assert torch.equal(model.module.text_branch(ids, mask), before) and model.module.text_projection.weight.any()
-    assert not [name for name in (*model.state_dict(), *dict(model.named_parameters())) if "text_branch" in name]
+    # DataParallel copies every parameter and buffer at each step, and can't copy 16-bit integers between GPUs.
+    copied = dict(model.module.text_branch.named_buffers()) | dict(model.module.text_branch.named_parameters())
+    assert {name: (tensor.numel(), tensor.dtype) for name, tensor in copied.items()} == {
+        "fingerprint": (32, torch.int64)
+    }
 
 
 def test_the_loader_needs_no_plbert_and_the_stock_one_fails_loudly(out):

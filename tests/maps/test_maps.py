@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.maps import Maps, SymbolTable, TokenMap
 from plbert.maps.symbols import STOCK_SYMBOLS
 from plbert.maps.tokens import UNKNOWN

@@ -6,10 +6,10 @@ import torch
 from transformers import AlbertConfig, AlbertModel
 
 from plbert.config import Shape
-from plbert.formats.albert import albert_name, albert_settings, albert_weights
 from plbert.model.encoder import Encoder, fused_attention, plain_attention
 from plbert.model.heads import PLBert
 from plbert.model.initialize import initialize
+from plbert.original.albert import albert_name, albert_settings, albert_weights
 
 SHAPE = Shape(hidden=64, heads=4, ffn=96, layers=3)
 

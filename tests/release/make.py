@@ -12,8 +12,7 @@ from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
 from tests.helpers import SENTENCES, edit_json, write
 from tests.training.test_languages import TEXTS
-from tests.training.test_targets import save_bert
-from tests.voices import save_recordings
+from tests.voices import save_bert, save_recordings
 
 SHAPE = {"model": {"hidden": 8, "heads": 2, "ffn": 8, "layers": 3, "embedding": 8}, "hardware.precision": "fp32"}
 STEPS, STOP = 6, 3

@@ -13,11 +13,10 @@ from plbert.cli import app
 from plbert.config import Config, flat
 
 JSON_CALLS = [
-    "build-map --lang tr --source talks.jsonl --out built --workers 1",
+    "build-map --lang tr --source talks.jsonl --out built --workers 1 --voice none",
     "show --data data/tr",
     "audit --data data/tr",
     "phonemize --lang tr train.txt",
-    "teach --data data/tr --teacher bert --dimensions 4",
     "train --data data/tr",
     "verify",
     "eval --probe probe.txt",

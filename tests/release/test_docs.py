@@ -22,9 +22,7 @@ from tests.build.test_download import wiki  # noqa: F401 (a fixture)
 from tests.exports.test_handoff import CONFIG
 from tests.helpers import ROOT, build, many_sentences, write
 from tests.release import surface
-from tests.speech.test_align import recorded  # noqa: F401 (a fixture)
-from tests.training.test_targets import save_bert
-from tests.voices import save_voice
+from tests.voices import save_bert, save_voice
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEACHER = "google-bert/bert-base-multilingual-cased"

@@ -12,7 +12,7 @@ import plbert
 from plbert.corpus.store import Corpus
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec, installed_version
-from tests.helpers import SENTENCES, rows, write
+from tests.helpers import SENTENCES, contents, rows, write
 from tests.release.make import STEPS, STOP, word_vectors
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
@@ -26,6 +26,13 @@ def expected(request):
 
 def test_there_is_a_release():
     assert RELEASES
+
+
+def test_opening_rewrites_nothing(expected):
+    before = contents(".")
+    for folder in [*Path("runs").iterdir(), *Path("exports").iterdir()]:
+        assert plbert.verify(folder)["ok"] and plbert.load(folder).symbols
+    assert contents(".") == before
 
 
 def test_a_corpus_opens_whole(expected):
@@ -53,15 +60,19 @@ def test_the_same_build_again_leaves_the_corpus_that_runs_depend_on(expected):
     ],
     indirect=["expected"],
 )
-def test_a_run_resumes_to_where_that_release_would_have_ended(expected, name):
+def test_a_run_resumes_to_where_that_release_would_have_ended(expected, name, capsys):
     run = f"runs/{name}"
     assert plbert.verify(run)["problems"] == []
     assert plbert.evaluate(run)["word_loss"] == pytest.approx(expected[name]["stopped"], rel=1e-4)
     result = plbert.train(run=run)
     assert (result["resumed_from"], result["step"]) == (STOP, STEPS)
-    assert result["eval"]["word_loss"] == pytest.approx(expected[name]["finished"], rel=1e-4)
+    had_text_teacher = name == "mixed"  # it goes on without that loss, and so ends elsewhere
+    assert ("goes on without that loss" in capsys.readouterr().err) == had_text_teacher
+    tolerance = 0.02 if had_text_teacher else 1e-4
+    assert result["eval"]["word_loss"] == pytest.approx(expected[name]["finished"], rel=tolerance)
+    assert plbert.verify(run)["ok"] and plbert.train(run=run, steps=STEPS + 1)["step"] == STEPS + 1
     # With `to` given, the voice of a corpus for Kokoro is not downloaded.
-    assert plbert.write_report(run).is_file() and plbert.export(run, to="styletts2", out="out")["step"] == STEPS
+    assert plbert.write_report(run).is_file() and plbert.export(run, to="styletts2", out="out")["step"] > STEPS
 
 
 @pytest.mark.parametrize("folder", ["runs/plain", "exports/styletts2", "exports/hf", "exports/imported"])

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.release import surface
-from tests.training.test_targets import save_bert
+from tests.voices import save_bert
 
 PINNED = json.loads(Path(__file__).with_name("surface.json").read_bytes())
 

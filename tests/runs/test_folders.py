@@ -8,13 +8,13 @@ import pytest
 from safetensors.torch import load_file, save_file
 
 import plbert
+from plbert.core.errors import MismatchError
 from plbert.corpus.store import Corpus
-from plbert.errors import MismatchError
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import Export, Foreign, Imported
 from plbert.runs.locate import locate
 from plbert.runs.run import Run
-from tests.helpers import PLBERT, build, cli, contents, edit_json, logged, many_sentences, wait_for, write
+from tests.helpers import PLAIN, PLBERT, build, cli, contents, edit_json, logged, many_sentences, wait_for, write
 from tests.runs.test_verifier import swap
 
 
@@ -122,6 +122,6 @@ def test_a_rebuild_under_a_running_train_ends_it_with_status_3(corpus):
     command = [*PLBERT, "train", "--config=tiny", "--steps=100000"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
         wait_for(lambda: len(logged()) >= 25)
-        cli("build-map", "--lang=tr", "--source", write("new.txt", "\n".join(many_sentences(50))), "--force")
+        cli("build-map", *PLAIN, "--lang=tr", "--source", write("new.txt", "\n".join(many_sentences(50))), "--force")
         assert "was replaced" in process.communicate(timeout=90)[1]
     assert process.returncode == 3

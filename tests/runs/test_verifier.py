@@ -2,10 +2,10 @@ import pyarrow as pa
 import pytest
 
 import plbert
+from plbert.core.errors import MismatchError
+from plbert.core.files import checksum
 from plbert.corpus import integrity
 from plbert.corpus.store import ROW_SCHEMA, Corpus, read_batches
-from plbert.errors import MismatchError
-from plbert.files import checksum
 from tests.helpers import build, contents, edit_json, write
 
 

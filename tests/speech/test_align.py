@@ -1,9 +1,7 @@
 """The aligner and the pitch tracker. The speech is espeak-ng's, a word at a time, so its boundaries are known."""
 
 import contextlib
-import io
 import shutil
-import subprocess
 from pathlib import Path
 
 import joblib
@@ -12,49 +10,15 @@ import pytest
 import soundfile
 
 import plbert
-from plbert.api.align import kept_alignments
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.speech import hmm
-from plbert.speech.alignments import read_alignments, read_words
+from plbert.speech.audio import SAMPLE_RATE
 from plbert.speech.clips import Skipped
-from plbert.speech.pitch import track_pitch
+from plbert.speech.features import track_pitch
+from plbert.speech.textgrids import read_alignments, read_textgrid
 from tests.helpers import cli, write
-from tests.voices import WORDS, save_grid
-
-RATE = 22_050
-
-
-def spoken(word):
-    samples = soundfile.read(io.BytesIO(subprocess.check_output(["espeak-ng", "-v", "tr", "--stdout", word])))[0]
-    loud = np.flatnonzero(np.abs(samples) > 0.01)
-    return samples[loud[0] : loud[-1]]
-
-
-@pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
-    """A folder of clips in three formats, and each one's words with their start and end."""
-    folder, random, sounds, truth = tmp_path_factory.mktemp("clips"), np.random.default_rng(0), {}, {}
-    for number in range(40):
-        parts, words, pause = [np.zeros(RATE // 5)], [], random.integers(6)
-        for index, word in enumerate(random.choice(WORDS, 8).tolist()):
-            start = sum(map(len, parts)) / RATE
-            sound = sounds[word] = sounds[word] if word in sounds else spoken(word)
-            parts += [sound, np.zeros(RATE // 4 * (index in (pause, 7)))]
-            words.append((word, start, start + len(sound) / RATE))
-        samples, name = np.concatenate(parts), f"clip_{number:02d}"
-        samples += random.normal(0, 0.001, len(samples))
-        stereo = np.column_stack([samples, samples])
-        soundfile.write(
-            folder / f"{name}.{('wav', 'flac', 'ogg')[number % 3]}", stereo if number % 2 else samples, RATE
-        )
-        write(folder / f"{name}.txt", " ".join(word for word, *_ in words) + ".")
-        truth[name] = words
-    return folder, truth
-
-
-@pytest.fixture
-def clips(recorded):
-    return shutil.copytree(recorded[0], "clips")
+from tests.recordings import RATE, spoken
+from tests.voices import save_grid
 
 
 def test_words_are_found_and_a_wrong_text_and_a_broken_file_are_named(clips, recorded):
@@ -66,28 +30,24 @@ def test_words_are_found_and_a_wrong_text_and_a_broken_file_are_named(clips, rec
     assert set(result) >= {"out", "aligned", "language", "seconds", "suspects", "skipped", "next_step"}
     assert set(result["suspects"][0]) >= {"name", "audio", "score", "words", "text"}
     assert result["aligned"] == 39 and [*result["skipped"].values()] == [["clip_06"]]
-    assert result["suspects"][0]["name"] == "clip_04" and len(result["suspects"]) <= 8
+    assert [suspect["name"] for suspect in result["suspects"]] == ["clip_04"]
     errors = [
         np.subtract(found[1:3], true[1:])
         for name, words in recorded[1].items()
         if name not in ("clip_04", "clip_06")
-        for found, true in zip(read_words(Path(f"out/{name}.TextGrid")), words, strict=True)
+        for found, true in zip(read_textgrid(Path(f"out/{name}.TextGrid"))[0], words, strict=True)
     ]
     assert np.abs(errors).mean() < 0.025
     with pytest.raises(InputError, match="already holds"):
         plbert.align(clips, "out", "tr")
 
 
-def test_the_probe_aligns_a_list_once_scores_pitch_and_asks_for_more(clips, run, brief_probe):
+def test_the_probe_aligns_a_list_scores_pitch_and_asks_for_more(clips, run, brief_probe):
     audio = sorted(path for path in Path(clips).iterdir() if path.suffix != ".txt")
     write("list.txt", "".join(f"{path.name}|{path.with_suffix('.txt').read_text('utf-8')}|0\n" for path in audio))
     result = plbert.evaluate(probes=["list.txt"], audio_root=clips)
     assert set(result["speech"]["list.txt"]["scores"]) == {"length_error_ms", "pause_auc", "pitch_error_semitones"}
     assert result["readiness"]["answer"] != "ready"
-    pipeline, kept = plbert.load(run).pipeline, next(Path(".cache/alignments").glob("*/alignment.json"))
-    before = kept.stat().st_mtime_ns
-    assert kept_alignments(Path("list.txt"), Path(clips), pipeline) == kept.parent.resolve()
-    assert kept.stat().st_mtime_ns == before
 
 
 @pytest.mark.parametrize(("quiet_frames", "is_pause"), [(7, False), (40, True)])
@@ -118,9 +78,9 @@ def test_two_speakers_with_one_clip_name_keep_their_own_text_and_audio():
     assert found["su"].audio and not found["can"].audio
 
 
-@pytest.mark.parametrize(("hertz", "rate"), [(90, 8000), (220, 22_050), (400, 44_100)])
-def test_the_pitch_of_a_buzz_is_found_and_noise_has_none(hertz, rate):
-    times = np.arange(rate) / rate
+@pytest.mark.parametrize("hertz", [90, 220, 400])
+def test_the_pitch_of_a_buzz_is_found_and_noise_has_none(hertz):
+    times = np.arange(SAMPLE_RATE) / SAMPLE_RATE
     buzz = sum(np.sin(2 * np.pi * hertz * harmonic * times) / harmonic for harmonic in range(1, 6))
-    track = track_pitch(np.concatenate([buzz, np.random.default_rng(0).normal(0, 0.3, rate)]), rate)
-    assert track[5:95] == pytest.approx(hertz, rel=0.01) and np.isnan(track[105:]).all()
+    track = track_pitch(np.concatenate([buzz, np.random.default_rng(0).normal(0, 0.3, SAMPLE_RATE)]) / 10)
+    assert track[10:90] == pytest.approx(hertz, rel=0.02) and not track[110:].any()

@@ -5,11 +5,12 @@ import pytest
 
 import plbert
 from plbert.api.phonemize import open_pipeline
+from plbert.core.errors import InputError
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError
+from plbert.speech.clips import speaker_number
 from plbert.speech.list_check import check_list
 from plbert.speech.tts_list import phonemize_list
-from tests.helpers import cli, rows, shared, write
+from tests.helpers import cli, plain_corpus, rows, shared, write
 
 
 def check(corpus, phonemes):
@@ -44,7 +45,7 @@ def test_signs_of_another_convention(corpus, spoken, change, kind):
 
 
 def test_styletts2s_own_list_fits_an_english_corpus_and_not_a_turkish_one(corpus):
-    plbert.build_map("en", shared("text/en-xquad.jsonl"), "english", workers=1)
+    plain_corpus("en", shared("text/en-xquad.jsonl"), "english", workers=1)
     listed = gzip.decompress(shared("styletts2/train_list.txt.gz").read_bytes()).decode().splitlines()[:500]
     phonemes = [line.split("|")[1] for line in listed]
     assert not {"g2p", "stress", "punctuation", "dropped"} & set(check("english", phonemes))
@@ -55,7 +56,7 @@ def test_styletts2s_own_list_fits_an_english_corpus_and_not_a_turkish_one(corpus
     ("content", "speakers"),
     [
         ("a.wav|Dr. Su geldi.|3\nb.wav|Beş ev.|4\n", "34"),
-        ("a.wav|Dr. Su geldi.|veli\nb.wav|Beş ev.|ali\n", "10"),
+        ("a.wav|Dr. Su geldi.|veli\nb.wav|Beş ev.|ali\n", [str(speaker_number("veli")), str(speaker_number("ali"))]),
         ("a|Dr. Su geldi.|Dr. Su geldi.\nb|5 ev.|Beş ev.\n", "00"),
         ("\ufefffile|text\r\n\r\na|Dr. Su geldi.\r\nb | Beş ev. \r\n", "00"),
     ],

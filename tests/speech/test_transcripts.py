@@ -1,6 +1,6 @@
 import pytest
 
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.speech.transcripts import read_transcripts
 from tests.helpers import write
 
@@ -25,7 +25,7 @@ def test_columns_go_by_order_header_or_flag(content, columns):
 
 
 def test_ljspeechs_third_column_is_the_text_in_any_script():
-    assert read("A1|早。|早。\nA2|2个。|两个。\n") == [("A1", "早。", "0"), ("A2", "两个。", "0")]
+    assert read("A1|早。|早。\nA2|2个。|两个。\n") == [("A1", "早。", ""), ("A2", "两个。", "")]
 
 
 def test_a_hash_in_a_name_is_no_comment():

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import plbert
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
 from plbert.text.support import languages

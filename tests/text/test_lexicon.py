@@ -2,11 +2,10 @@ import json
 
 import pytest
 
-import plbert
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
-from tests.helpers import rows, write
+from tests.helpers import plain_corpus, rows, write
 
 
 def entries(name, content, lang="tr"):
@@ -46,9 +45,9 @@ def test_arpabet_text_comes_with_bars_or_braces(form):
     table = write("t.json", json.dumps(["_", " ", ".", "AH0", "B", "IY1", "T", "MASK"]))
     words = {"a bee.": "B IY1", "a tea.": "T IY1", "a beat.": "B IY1 T"}
     records = [json.dumps({"text": text, "phones": form.format("AH0", phones)}) for text, phones in words.items()]
-    plbert.build_map("en", write("a.jsonl", "\n".join(records)), "a", symbols=table, phoneme_column="phones", workers=1)
+    plain_corpus("en", write("a.jsonl", "\n".join(records)), "a", symbols=table, phoneme_column="phones", workers=1)
     text = write("b.txt", "\n".join(form.format("AH0", phones) for phones in words.values()))
-    plbert.build_map("en", text, "b", symbols=table, g2p="none", workers=1)
+    plain_corpus("en", text, "b", symbols=table, g2p="none", workers=1)
     for corpus in "ab":
         assert sorted(row.phonemes for row in rows(corpus)) == ["AH0 B·IY1 .", "AH0 B·IY1·T .", "AH0 T·IY1 ."]
         assert {len(row.words) for row in rows(corpus)} == {2}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import plbert
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from tests.helpers import build, cli, cli_json, rows, write
 
 # Model-written.

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.text import espeak
 from plbert.text.language import find_voice
 from plbert.text.pipeline import Pipeline

@@ -3,7 +3,7 @@ from difflib import SequenceMatcher
 import pytest
 from phonemizer.backend import EspeakBackend
 
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.maps.symbols import PUNCTUATION
 from plbert.text.pipeline import Pipeline, UnspeakableError
 from plbert.text.spec import TextSpec

@@ -10,7 +10,7 @@ from plbert.text.characters import canonical
 from plbert.text.espeak import Espeak
 from plbert.text.pipeline import Pipeline, UnspeakableError
 from plbert.text.spec import TextSpec
-from tests.helpers import build, cli, rows, write
+from tests.helpers import PLAIN, build, cli, rows, write
 from tests.text.test_normalize import pipeline
 
 
@@ -109,6 +109,6 @@ def test_the_summary_names_the_templates_that_cost_sentences():
     texts = ["Il pleut. Il vit à {{ville|Nice}} au sud.", "La tour a {{unité|300|m}}. Elle vit à {{Ville|Lyon}} ici."]
     pages = "".join(f"<page><title>A</title><ns>0</ns><revision><text>{t}</text></revision></page>" for t in texts)
     dump = write("fr.xml", f"<mediawiki>{pages}</mediawiki>")
-    printed = cli("build-map", "--lang", "fr", "--source", dump, "--out", "fr").stdout
+    printed = cli("build-map", *PLAIN, "--lang", "fr", "--source", dump, "--out", "fr").stdout
     assert "ville (2)" in printed
     assert sorted(row.text for row in rows("fr")) == ["Il pleut.", "La tour a trois cents mètres."]

@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 import plbert
 from plbert.config import MAX_SYMBOLS
+from plbert.core.errors import InputError
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError
 from plbert.maps import SymbolTable
 from plbert.maps.symbols import STOCK_SYMBOLS
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
 from plbert.text.spelling import NO_PLACE, kokoro_table, spelling_for
-from tests.helpers import SENTENCES, build, cli, rows, shared, write
+from tests.helpers import PLAIN, SENTENCES, build, cli, rows, shared, write
 
 
 def test_the_shipped_table_is_kokoros():
@@ -45,7 +45,9 @@ def test_every_symbol_has_its_place_in_order_or_none(text):
 
 
 def test_a_corpus_in_kokoros_symbols_loses_nothing_and_names_its_stand_ins():
-    said = cli("build-map", "--lang", "tr", "--source", write("a.txt", "\n".join(SENTENCES)), "--symbols", "kokoro")
+    said = cli(
+        "build-map", *PLAIN, "--lang", "tr", "--source", write("a.txt", "\n".join(SENTENCES)), "--symbols", "kokoro"
+    )
     assert "ɫ as l" in said.stdout and "Nothing was dropped" in said.stdout
     row = next(row for row in rows("data/tr") if row.text == SENTENCES[0])
     assert [row.phonemes[start:end] for start, end in zip(row.starts, row.ends, strict=True)] == [

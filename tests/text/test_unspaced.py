@@ -3,12 +3,12 @@ from importlib.metadata import PackageNotFoundError
 import pytest
 
 import plbert
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.text import back_ends
 from plbert.text.pipeline import Pipeline, UnspeakableError
 from plbert.text.spec import TextSpec
 from plbert.text.support import languages
-from tests.helpers import build, cli, shared, write
+from tests.helpers import build, cli, plain_corpus, shared, write
 
 # Model-written.
 JAPANESE = [
@@ -70,7 +70,7 @@ def test_a_lexicon_overrides_the_reader():
 @pytest.mark.parametrize("lang", ["zh", "ja"])
 def test_they_build_within_the_stock_table_and_train(lang):
     if lang == "zh":
-        built = plbert.build_map("zh", shared("text/zh-xquad.jsonl"), "built", workers=1)
+        built = plain_corpus("zh", shared("text/zh-xquad.jsonl"), "built", workers=1)
     else:
         built = build(JAPANESE, "ja")
     assert not built["new_symbols"] and built["lost_share"] < 0.06

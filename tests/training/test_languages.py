@@ -12,14 +12,14 @@ import torch
 import plbert
 from plbert.batches.sampler import WINDOW_STEPS, Sampler
 from plbert.config import Config, Mixing
+from plbert.core.errors import InputError, MismatchError
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
-from plbert.errors import InputError, MismatchError
 from plbert.evaluation.verdict import judge_together
 from plbert.model.weights import read_model
 from plbert.runs.results import Evaluation
 from plbert.runs.run import Run
-from tests.helpers import SENTENCES, build, cli, cli_json, many_sentences, rows, write
+from tests.helpers import SENTENCES, build, cli, cli_json, many_sentences, plain_corpus, rows, write
 
 # Model-written. Hindi needs the nasal tilde and Vietnamese tone digits, and both take the first free slot.
 TEXTS = {
@@ -34,7 +34,7 @@ def trained(tmp_path_factory, project):
     folder = tmp_path_factory.mktemp("languages")
     shutil.copytree(project / "unused", folder / "data/tr")
     for lang, sentences in TEXTS.items():
-        plbert.build_map(lang, write(folder / f"{lang}.txt", "\n".join(sentences)), folder / "data" / lang, workers=1)
+        plain_corpus(lang, write(folder / f"{lang}.txt", "\n".join(sentences)), folder / "data" / lang, workers=1)
     data = [folder / "data" / lang for lang in ("tr", "hi", "vi")]
     return folder, plbert.train(data, folder / "runs/three", "tiny", steps=20)
 

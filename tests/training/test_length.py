@@ -10,8 +10,8 @@ import yaml
 
 import plbert
 from plbert.config import Config, preset, validated
+from plbert.core.errors import InputError
 from plbert.corpus.mixture import Mixture
-from plbert.errors import InputError
 from plbert.model.encoder import layer
 from plbert.training.callbacks import pace
 from plbert.training.model import PretrainingModel

@@ -12,7 +12,7 @@ import pytest
 import torch
 
 import plbert
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.model.weights import read_model
 from plbert.runs.run import Run
 from plbert.training.distributed.launch import launch

@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file
 
 import plbert
-from plbert.errors import InputError, MismatchError, PlbertError
+from plbert.core.errors import InputError, MismatchError, PlbertError
 from plbert.runs.metrics import MetricsFile
 from plbert.runs.run import Run
 from plbert.runs.state import Counters

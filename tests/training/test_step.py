@@ -12,8 +12,8 @@ from torch._subclasses import FakeTensorMode
 import plbert
 from plbert.batches.batch import Batch
 from plbert.config import Config, Optimizing, Shape, flat, preset, validated
+from plbert.core.errors import PlbertError
 from plbert.corpus.mixture import Mixture
-from plbert.errors import PlbertError
 from plbert.evaluation.evaluator import Evaluator
 from plbert.runs.run import Run
 from plbert.training import optimizer
@@ -24,8 +24,7 @@ from plbert.training.model import PretrainingModel
 from plbert.training.objectives import OBJECTIVES, objectives_of
 from plbert.training.step import TrainStep
 from tests.helpers import loader, logged
-from tests.training.test_targets import save_bert
-from tests.voices import save_voice
+from tests.voices import save_bert, save_voice
 
 CONFIG = Config(model=Shape(hidden=64, heads=2, ffn=128, layers=2))
 

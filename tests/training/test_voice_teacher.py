@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from plbert.distillation.store import VectorStore
 
 import plbert
 from plbert.batches.rows import Rows
 from plbert.batches.translation import translate
 from plbert.config import Config, preset, validated
+from plbert.core.errors import InputError, MismatchError
 from plbert.corpus.store import Corpus
-from plbert.distillation.store import VectorStore
-from plbert.errors import InputError, MismatchError
 from plbert.maps import SymbolTable
 from plbert.runs.run import Run
 from plbert.text.spelling import kokoro_table, spelling_for
@@ -20,8 +20,7 @@ from plbert.training import teachers
 from plbert.training.objectives.subspace import _basis
 from tests.helpers import SENTENCES, SMALLEST, build, cli_json, loader, logged, many_sentences
 from tests.hub import hub
-from tests.training.test_targets import save_bert
-from tests.voices import save_voice
+from tests.voices import save_bert, save_voice
 
 
 def test_the_subspaces_directions_are_orthonormal():
@@ -62,7 +61,7 @@ def test_a_run_learns_from_a_voice_and_resumes_exactly_unless_the_voice_changed(
 def test_in_english_auto_takes_kokoro_and_says_what_it_downloads(capsys, monkeypatch):
     build([f"The ship left on day {n}, at noon." for n in range(200)], "en-us", "data/en")
     save_voice("kokoro-v1_0.pth", 64, net=False)
-    monkeypatch.setattr("plbert.distillation.voice_teacher.fetch", lambda name: Path("kokoro-v1_0.pth"))
+    monkeypatch.setattr("plbert.training.teacher.fetch", lambda name: Path("kokoro-v1_0.pth"))
     plbert.train(config="tiny", steps=1, teacher="auto")
     assert "326 MB" in capsys.readouterr().err and Run("runs/en").newest().config.voice.model == teachers.KOKORO_GRAPH
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from plbert.distillation.store import VectorStore
 
 import plbert
 from plbert.config import Config, preset, validated
+from plbert.core.errors import MismatchError
 from plbert.corpus.store import Corpus
-from plbert.distillation.store import VectorStore
-from plbert.errors import MismatchError
 from plbert.model.weights import read_safetensors
 from plbert.runs.run import Run
 from tests.helpers import SENTENCES, build, logged, many_sentences, write

@@ -8,9 +8,9 @@ from pathlib import Path
 from plbert.build.sources.document import ReadOptions, Source
 from plbert.build.sources.files import FileSource, is_source
 from plbert.build.sources.hub import HubSource, SavedDataset
+from plbert.core.errors import InputError, suggest
+from plbert.core.files import PathLike, visible_entries
 from plbert.corpus.manifest import SourceRecord
-from plbert.errors import InputError, suggest
-from plbert.files import PathLike, visible_entries
 
 
 def find_sources(

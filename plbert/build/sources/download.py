@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,10 +12,10 @@ from typing import Any
 
 import requests
 
-from plbert import __version__
-from plbert.console import progress, warn
-from plbert.errors import PlbertError
-from plbert.files import exclusive
+from plbert.build.sources.contact import user_agent
+from plbert.core.console import progress, warn
+from plbert.core.errors import PlbertError
+from plbert.core.files import exclusive
 
 RETRY_SECONDS: tuple[float, ...] = (1, 2, 4, 8, 16, 32, 60)
 ON_DEMAND_BYTES = 1 << 20
@@ -26,9 +25,7 @@ _BUSY = (408, 429, 500, 502, 503, 504)
 
 def get(url: str, byte_range: str | None = None, method: str = "GET") -> requests.Response:
     """Sends a GET request, and retries while the server is busy. A failure to connect is raised."""
-    contact = os.environ.get("PLBERT_CONTACT")
-    about = "; ".join(filter(None, ["builds a speech synthesis corpus from a Wikipedia dump", contact]))
-    headers = {"User-Agent": f"plbert/{__version__} ({about}) python-requests/{requests.__version__}"}
+    headers = {"User-Agent": user_agent(url)}
     if byte_range or method == "HEAD":
         headers["Accept-Encoding"] = "identity"
     if byte_range:

@@ -8,7 +8,7 @@ from xml.parsers import expat
 from plbert.build.drops import Drops
 from plbert.build.sources.document import Document, ReadOptions, Source
 from plbert.build.wikitext import MAX_PAGE_CHARACTERS, Wiki
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 from plbert.text.language import wiki_language
 
 _REDIRECT = re.compile(r"\s*#[^\s\[]{4,30}\s*:?\s*\[\[[^\]]*\]\]")

@@ -9,10 +9,10 @@ from plbert.build.drops import Drops
 from plbert.build.sources import prose, records
 from plbert.build.sources.document import Document, ReadOptions, Source
 from plbert.build.sources.dump import read_dump
-from plbert.console import say
-from plbert.decoding import open_bytes, open_text, plain_suffix
-from plbert.errors import InputError, suggest
-from plbert.files import checksum
+from plbert.core.console import say
+from plbert.core.decoding import open_bytes, open_text, plain_suffix
+from plbert.core.errors import InputError, suggest
+from plbert.core.files import checksum
 
 _SUFFIXES = {
     "text": ".txt .text",

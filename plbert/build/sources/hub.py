@@ -7,8 +7,8 @@ from typing import Any
 from plbert.build.drops import Drops
 from plbert.build.sources.document import Document, ReadOptions, Source
 from plbert.build.sources.records import from_records
-from plbert.errors import InputError
-from plbert.files import checksum, fingerprint
+from plbert.core.errors import InputError
+from plbert.core.files import checksum, fingerprint
 
 
 class HubSource(Source):

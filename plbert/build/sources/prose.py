@@ -9,7 +9,7 @@ from typing import IO
 from plbert.build.drops import Drops
 from plbert.build.sources.document import LONGEST_DOCUMENT, Document, ReadOptions, bounded, last_break
 from plbert.build.sources.records import from_records, parse_json
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 
 _STOP = r"""[.!?…।。؟։]["”’»')\]]*"""
 _ENDS_SENTENCE, _HAS_SENTENCE = re.compile(_STOP + "$"), re.compile(_STOP + "(?: |$)")

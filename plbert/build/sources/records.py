@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 
 from plbert.build.drops import Drops
 from plbert.build.sources.document import LONGEST_DOCUMENT, Document, ReadOptions, bounded
-from plbert.errors import InputError, suggest
-from plbert.tables import Table, column_name
+from plbert.core.errors import InputError, suggest
+from plbert.core.tables import Table, column_name
 
 TEXT_COLUMNS = ("text", "sentence", "content", "body", "transcript", "transcription")
 _LONGEST_RECORD = 1 << 25

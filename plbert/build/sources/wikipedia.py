@@ -16,11 +16,11 @@ from plbert.build.drops import Drops
 from plbert.build.sources.document import Document, ReadOptions, Source
 from plbert.build.sources.download import Download, get
 from plbert.build.sources.dump import read_dump
-from plbert.console import say, warn
+from plbert.core.console import say, warn
+from plbert.core.decoding import open_bytes
+from plbert.core.errors import InputError
+from plbert.core.files import cache_folder, read_json, write_json
 from plbert.corpus.manifest import SourceRecord
-from plbert.decoding import open_bytes
-from plbert.errors import InputError
-from plbert.files import cache_folder, read_json, write_json
 from plbert.text.language import wiki_language
 
 _SERVER = "https://dumps.wikimedia.org"
@@ -84,7 +84,7 @@ def _newest(wiki: str, language: str) -> Files:
         return files
     cause = "none is complete" if not failure else "no connection"
     if failure and failure.response is not None:
-        cause = f"HTTP {failure.response.status_code}; Wikimedia asks for your address in PLBERT_CONTACT"
+        cause = f"HTTP {failure.response.status_code}"
     raise InputError(
         f"Can't get a dump of {wiki} from {_server()} ({cause}). Give a file instead: plbert build-map --lang "
         f"{language} --source {wiki}-latest-pages-articles.xml.bz2 (text, JSON Lines, CSV and Parquet work too)."

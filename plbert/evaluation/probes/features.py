@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import torch
 
+from plbert.branch.branch import BranchedEncoder
 from plbert.config import MAX_POSITIONS
 from plbert.maps import SymbolTable
-from plbert.model.branched import BranchedEncoder
 from plbert.model.encoder import Encoder
 from plbert.model.inference import each_utterance
 from plbert.text.characters import canonical, tokenize

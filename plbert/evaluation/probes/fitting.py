@@ -8,8 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from plbert.console import progress
-from plbert.errors import InputError
+from plbert.core.console import progress
+from plbert.core.errors import InputError
 from plbert.evaluation.bootstrap import interval
 from plbert.evaluation.probes.features import Encoded, encode, token_states
 from plbert.evaluation.probes.tasks import Sentence, Task

@@ -8,8 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from plbert.decoding import read_text
-from plbert.errors import InputError
+from plbert.core.decoding import read_text
+from plbert.core.errors import InputError
 from plbert.maps.symbols import PUNCTUATION
 from plbert.text.characters import BRACKETS, canonical, tokenize
 

@@ -5,21 +5,20 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from plbert.console import progress, say, warn
-from plbert.errors import InputError
+from plbert.branch.branch import BranchedEncoder
+from plbert.core.console import progress, say, warn
+from plbert.core.errors import InputError
 from plbert.evaluation.speech.features import prepare
 from plbert.evaluation.speech.predictor import Example, fit_and_predict, steps_for
 from plbert.evaluation.speech.reading import Reading, read_recording
 from plbert.evaluation.speech.scores import Resampled
 from plbert.evaluation.speech.task import LENGTH, PITCH, SpeechTask
-from plbert.model.branched import BranchedEncoder
 from plbert.model.encoder import Encoder
 from plbert.model.inference import Reader, hidden_states
 from plbert.model.initialize import untrained
@@ -83,7 +82,7 @@ class Trial:
                 self._targets.append(np.where(found[:, None], targets, np.nan))
             else:
                 reason = "its text is not the text that was aligned" if all(own) else _UNREADABLE
-                self.skipped.add(reason, Path(task.recordings[index].speaker, task.recordings[index].name))
+                self.skipped.add(reason, task.recordings[index].name)
         self.skipped.report()
         self.fitted = sum(index < task.fitted for index in self.kept)
         if len(self.kept) < _MIN_MATCHED * len(task.recordings) or not 1 < self.fitted < len(self.kept):

@@ -1,24 +1,19 @@
 """Recordings with what there is to predict of each word, split into those to fit on and those to score."""
 
-import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from plbert.console import progress
-from plbert.errors import InputError
-from plbert.speech.alignments import Recording, read_alignments
+from plbert.core.errors import InputError
 from plbert.speech.clips import Skipped
-from plbert.speech.pitch import word_pitches
+from plbert.speech.split import chapters_in_order, shuffling_key
+from plbert.speech.timed_words import TimedClip, word_pitches
 
 LENGTH, PAUSE, PITCH = range(3)
 PAUSE_SECONDS = 0.05
 _MAX_FIT, _MAX_SCORED, _MIN_RECORDINGS = 1800, 1000, 10
 SCORED_SHARE = 0.25
-_MIN_CHAPTERS, _RUN = 8, 25
 
 
 @dataclass(frozen=True)
@@ -26,53 +21,32 @@ class SpeechTask:
     """The first `fitted` recordings are to fit on, and the rest to score."""
 
     name: str
-    recordings: list[Recording]
+    recordings: list[TimedClip]
     fitted: int
     # For each recording, a row for each word: seconds, 1 if a pause follows, and semitones. NaN where unknown.
     targets: list[np.ndarray]
     skipped: Skipped
 
 
-def speech_task(folder: Path, name: str | None = None) -> SpeechTask:
-    recordings = read_alignments(folder, skipped := Skipped())
-    if len(recordings) < _MIN_RECORDINGS:
-        raise InputError(f"{folder} has {len(recordings)} aligned recording(s), and the probe needs {_MIN_RECORDINGS}.")
-    chapters = _chapters(recordings)
+def speech_task(name: str, clips: Sequence[TimedClip], skipped: Skipped) -> SpeechTask:
+    """A quarter of the chapters are scored. They begin with the clips that every other job holds out."""
+    if len(clips) < _MIN_RECORDINGS:
+        raise InputError(f"{name} has {len(clips)} aligned recording(s), and the probe needs {_MIN_RECORDINGS}.")
+    by_name = {clip.name: clip for clip in clips}
+    chapters = chapters_in_order(list(by_name))
     cut = max(1, round(SCORED_SHARE * len(chapters)))
-    scored, fit = (
-        sorted((each for chapter in part for each in chapter), key=lambda each: _shuffled(each.name))[:most]
-        for part, most in ((chapters[:cut], _MAX_SCORED), (chapters[cut:], _MAX_FIT))
-    )
-    with progress("measuring pitch") as update:
-        pitches = word_pitches([*fit, *scored], update)
-    targets = [_targets(*pair) for pair in zip([*fit, *scored], pitches, strict=True)]
-    return SpeechTask(name or folder.resolve().name, [*fit, *scored], len(fit), targets, skipped)
+
+    def sample(chapters: list[list[str]], most: int) -> list[TimedClip]:
+        names = sorted((name for chapter in chapters for name in chapter), key=shuffling_key)
+        return [by_name[name] for name in names[:most]]
+
+    fit = sample(chapters[cut:], _MAX_FIT)
+    chosen = fit + sample(chapters[:cut], _MAX_SCORED)
+    targets = [_targets(clip, pitches) for clip, pitches in zip(chosen, word_pitches(chosen), strict=True)]
+    return SpeechTask(name, chosen, len(fit), targets, skipped)
 
 
-def _chapters(recordings: Sequence[Recording]) -> list[list[Recording]]:
-    """Neighbours share their words and their manner, so they stay on one side. `LJ001-0006` is of chapter `LJ001`.
-
-    Where names show too few chapters, runs of consecutive recordings stand in.
-    """
-    named: dict[str, list[Recording]] = {}
-    for recording in recordings:
-        named.setdefault(_within_speaker(recording, re.sub(r"[-_]?\d+$", "", recording.name)), []).append(recording)
-    if len(named) < _MIN_CHAPTERS:
-        size = min(_RUN, len(recordings) // _MIN_CHAPTERS)
-        runs = ([*recordings[at : at + size]] for at in range(0, len(recordings), size))
-        named = {_within_speaker(run[0], run[0].name): run for run in runs}
-    return [named[name] for name in sorted(named, key=_shuffled)]
-
-
-def _within_speaker(recording: Recording, name: str) -> str:
-    return Path(recording.speaker, name).as_posix()
-
-
-def _shuffled(name: str) -> bytes:
-    return hashlib.sha256(name.encode()).digest()
-
-
-def _targets(recording: Recording, pitches: np.ndarray) -> np.ndarray:
+def _targets(recording: TimedClip, pitches: np.ndarray) -> np.ndarray:
     starts, ends, aligned = np.array([word[1:] for word in recording.words], np.float64).T
     targets = np.full((len(starts), 3), np.nan, np.float32)
     targets[:, LENGTH], targets[:, PITCH] = ends - starts, pitches

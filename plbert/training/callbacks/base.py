@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Self, TypeVar
 
-from plbert.console import warn
+from plbert.core.console import warn
 from plbert.runs.metrics import StepRecord
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from statistics import fmean
 
 from plbert.config import Config
-from plbert.console import duration, progress, say
+from plbert.core.console import duration, progress, say
 from plbert.runs.metrics import StepRecord
 from plbert.training.callbacks.base import Callback
 from plbert.training.callbacks.pace import Forecast

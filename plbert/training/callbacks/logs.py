@@ -3,7 +3,7 @@
 from typing import Any
 
 from plbert.config import Config, flat
-from plbert.files import fingerprint
+from plbert.core.files import fingerprint
 from plbert.runs.metrics import MetricsFile, StepRecord
 from plbert.runs.run import Run
 from plbert.training.callbacks.base import Callback

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from plbert.corpus.mixture import Mixture
-from plbert.report import write_page
+from plbert.evaluation.report import write_page
 from plbert.runs.run import Run
 from plbert.training.callbacks.base import Callback
 

@@ -14,8 +14,8 @@ import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 
-from plbert.errors import InputError, PlbertError
-from plbert.files import private_stdout
+from plbert.core.errors import InputError, PlbertError
+from plbert.core.files import private_stdout
 from plbert.model.devices import default_device
 
 T = TypeVar("T")

@@ -1,28 +1,27 @@
-"""Starts one process for each device, and ends them all when one fails.
+"""Starts one process for each device, with torch's launcher, and brings back the first one's result or error."""
 
-torch's launcher kills its ranks 30 seconds after a signal, which can be before a slow step is saved.
-"""
-
+import logging
 import os
 import pickle
-import socket
-import subprocess
+import signal
 import sys
-import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
+from unittest.mock import patch
 
 import torch
+from torch.distributed.elastic.multiprocessing.api import SignalException
+from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
+from torch.distributed.launcher.api import LaunchConfig, elastic_launch
 
-from plbert.errors import InputError, PlbertError
+from plbert.core.errors import InputError, PlbertError
 from plbert.model.devices import default_device
-from plbert.training.interrupts import Interrupt, catching_signals
+from plbert.training.interrupts import catching_signals
 
 T = TypeVar("T")
-_GRACE_SECONDS = 15
+_SECONDS_TO_SAVE = 600  # after a signal; the launcher's own 30 can end before a slow step is saved
 
 
 def process_count(asked: int | None) -> int:
@@ -43,53 +42,45 @@ def process_count(asked: int | None) -> int:
 
 def launch(job: Callable[[], T], count: int) -> T:
     """Runs `job`, which must be picklable, in `count` processes, and returns the first one's result."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    threads = {"OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // count))}
-    group = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port, "WORLD_SIZE": count, "LOCAL_WORLD_SIZE": count}
-    shared = os.environ | threads | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    ranks: list[subprocess.Popen[bytes]] = []
-    interrupt = Interrupt()
-
-    def pass_on(number: int) -> None:
-        interrupt(number)
-        for rank in ranks:
-            rank.send_signal(number)
-
-    with catching_signals(pass_on), ExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="plbert-")))
+    environment = {
+        "OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // count)),
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "TORCH_ELASTIC_SHUTDOWN_TIMEOUT": str(_SECONDS_TO_SAVE),
+    }
+    logging.getLogger("torch.distributed").setLevel(logging.CRITICAL)
+    failure: Exception | None = None
+    # The launcher sets signal handlers of its own, and `catching_signals` puts the caller's back.
+    with TemporaryDirectory(prefix="plbert-") as name, patch.dict(os.environ, environment), catching_signals(_stop):
+        folder = Path(name)
         (folder / "job").write_bytes(pickle.dumps(job))
-        replies = [folder / str(index) for index in range(count)]
-        for index, reply in enumerate(replies):
-            place = {key: str(value) for key, value in (group | {"RANK": index, "LOCAL_RANK": index}).items()}
-            command = [sys.executable, "-P", "-m", "plbert.training.distributed.rank", str(folder / "job"), str(reply)]
-            # A rank ends when its standard input closes, which happens however the launcher dies.
-            rank = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, env=shared | place))
-            stack.callback(rank.kill)
-            ranks.append(rank)
-        statuses = _wait(ranks)
-        sent = [pickle.loads(reply.read_bytes()) if reply.exists() else None for reply in replies]
-    if statuses[0] == 0:
-        return cast(T, sent[0])
-    raise _failure([(status or 0, outcome) for status, outcome in zip(statuses, sent, strict=True)], interrupt)
+        meeting: dict[str, Any] = {"rdzv_backend": "c10d", "rdzv_endpoint": "127.0.0.1:0", "local_addr": "127.0.0.1"}
+        config = LaunchConfig(
+            1, 1, count, run_id=folder.name, max_restarts=0, signals_to_handle="SIGTERM,SIGINT", **meeting
+        )
+        try:
+            elastic_launch(config, sys.executable)(
+                "-P", "-m", "plbert.training.distributed.rank", name, str(os.getpid())
+            )
+        except (ChildFailedError, SignalException) as error:
+            failure = error
+        outcomes = {int(file.stem): pickle.loads(file.read_bytes()) for file in sorted(folder.glob("*.outcome"))}
+    if 0 in outcomes and not isinstance(outcomes[0], Exception) and not isinstance(failure, ChildFailedError):
+        return cast(T, outcomes[0])
+    raise _cause(outcomes, failure)
 
 
-def _wait(ranks: list[subprocess.Popen[bytes]]) -> list[int | None]:
-    """Each rank's status. After a failure the others get a moment to end by themselves."""
-    deadline = float("inf")
-    while None in (statuses := [rank.poll() for rank in ranks]) and time.monotonic() < deadline:
-        if any(statuses):
-            deadline = min(deadline, time.monotonic() + _GRACE_SECONDS)
-        time.sleep(0.05)
-    return statuses
+def _stop(number: int) -> None:
+    raise SignalException("Stopped by a signal.", signal.Signals(number))
 
 
-def _failure(outcomes: list[tuple[int, object]], interrupt: Interrupt) -> BaseException:
-    if errors := [sent for _, sent in outcomes if isinstance(sent, PlbertError)]:
+def _cause(outcomes: dict[int, object], failure: Exception | None) -> BaseException:
+    errors = [outcome for outcome in outcomes.values() if isinstance(outcome, PlbertError)]
+    if errors:
         return errors[0]
-    if interrupt.signal_number:
+    if not isinstance(failure, ChildFailedError):
         return KeyboardInterrupt()
-    # A rank that was killed is the cause; those that then lost their connection are not.
-    index, (status, sent) = min(enumerate(outcomes), key=lambda entry: (not entry[1][0], entry[1][1] is not None))
-    how = f"was killed by signal {-status}" if status < 0 else f"failed with status {status}"
-    return PlbertError(f"Process {index} {how}, so all were stopped. The same command resumes.\n{sent or ''}".strip())
+    # A process that was killed is the cause; those that then lost their connection are not.
+    rank, process = min(failure.failures.items(), key=lambda item: (item[0] in outcomes, item[1].timestamp))
+    how = f"was killed by signal {-process.exitcode}" if process.exitcode < 0 else "failed"
+    message = f"Process {rank} {how}, so all were stopped. The same command resumes.\n{outcomes.get(rank, '')}"
+    return PlbertError(message.strip())

@@ -1,12 +1,13 @@
 """What the encoder is trained to predict. Each objective is one module, and an entry in `OBJECTIVES`."""
 
+from collections.abc import Sequence
+
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
 from plbert.training.objectives.base import Objective
 from plbert.training.objectives.masked_phonemes import MaskedPhonemes
-from plbert.training.objectives.subspace import lay_out
+from plbert.training.objectives.subspace import Claim, lay_out
 from plbert.training.objectives.symbol_code import SymbolCode
-from plbert.training.objectives.text_distillation import TextDistillation
 from plbert.training.objectives.voice_distillation import VoiceDistillation
 from plbert.training.objectives.word_prediction import WordPrediction
 
@@ -14,7 +15,6 @@ from plbert.training.objectives.word_prediction import WordPrediction
 OBJECTIVES: tuple[type[Objective], ...] = (
     MaskedPhonemes,
     WordPrediction,
-    TextDistillation,
     SymbolCode,
     VoiceDistillation,
 )
@@ -22,5 +22,12 @@ OBJECTIVES: tuple[type[Objective], ...] = (
 
 def objectives_of(config: Config, mixture: Mixture) -> list[Objective]:
     kinds = [kind for kind in OBJECTIVES if kind.is_on(config)]
-    subspaces = lay_out({kind.name: claim for kind in kinds if (claim := kind.claim(config))}, config.model.hidden)
+    claims = {kind.name: kind.claim(config) for kind in kinds}
+    if config.losses.idle_dimensions:
+        claims["idle"] = Claim(order=1, energy=0.4, size=config.losses.idle_dimensions)
+    subspaces = lay_out({name: claim for name, claim in claims.items() if claim}, config.model.hidden)
     return [kind(config, mixture, subspaces.get(kind.name)) for kind in kinds]
+
+
+def teachers_of(objectives: Sequence[Objective]) -> dict[str, str]:
+    return {name: fingerprint for objective in objectives for name, fingerprint in objective.teachers.items()}

@@ -10,8 +10,6 @@ from torch import Tensor, nn
 
 from plbert.batches.batch import Batch
 from plbert.batches.masking import MaskedRows
-from plbert.batches.rows import Rows
-from plbert.batches.sampler import Annotator
 from plbert.config import Config
 from plbert.corpus.mixture import Mixture
 from plbert.training.objectives.subspace import Claim, Subspace
@@ -23,7 +21,6 @@ class Objective(ABC):
     name: str  # its loss is logged as `<name>_loss`, and its head is saved as `<name>_head`
     outputs: int = 0  # of its linear head, if it has one
     weight: float = 1
-    annotator: Annotator | None = None  # its values for each word arrive in `rows.annotations[name]`
 
     def __init__(self, config: Config, mixture: Mixture, subspace: Subspace | None) -> None:
         self.config, self.mixture, self.subspace = config, mixture, subspace
@@ -37,16 +34,8 @@ class Objective(ABC):
         """The part of the hidden state that it is regressed onto, if it has no head. That becomes its `subspace`."""
         return None
 
-    def before_masking(self, rows: Rows, random: np.random.Generator) -> Rows:
-        """Its change to the step's rows, which all objectives then see."""
-        return rows
-
     def after_masking(self, masked: MaskedRows, random: np.random.Generator) -> MaskedRows:
         return masked
-
-    def held_out_annotations(self, corpus: str) -> dict[str, np.ndarray] | None:
-        """What `annotator` gives for training text, for the first held-out sentences. None if that can't be had."""
-        return {}
 
     @property
     def teachers(self) -> dict[str, str]:

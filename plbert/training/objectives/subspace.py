@@ -1,7 +1,7 @@
 """Reserved subspaces of the hidden state.
 
 A linear head can decode a feature however weak it is, but a voice's predictor, which learns from a few hours of speech,
-can't. So the symbol and the teachers' features have no heads. Each is regressed onto its own directions of the state.
+can't. So the symbol and the teacher's features have no heads. Each is regressed onto its own directions of the state.
 """
 
 import math
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from plbert.errors import InputError
+from plbert.core.errors import InputError
 
 _MIN_REMAINING_SHARE = 0.25
 
@@ -42,8 +42,8 @@ def lay_out(claims: Mapping[str, Claim], hidden: int) -> dict[str, Subspace]:
     taken = sum(claim.size or 0 for claim in claims.values())
     if hidden - taken < _MIN_REMAINING_SHARE * hidden:
         raise InputError(
-            f"The teachers take {taken} of a state's {hidden} dimensions, which leaves too few for the symbol. "
-            "Lower voice.dimensions or teacher.leading."
+            f"The teacher takes {taken} of a state's {hidden} dimensions, which leaves too few for the symbol. "
+            "Lower voice.dimensions."
         )
     # The remaining dimensions get their energy even in a run that has no objective for them.
     energy = sum(claim.energy for claim in claims.values() if claim.size) + REMAINDER.energy

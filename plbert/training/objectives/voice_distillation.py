@@ -13,13 +13,13 @@ from plbert.batches.rows import Rows
 from plbert.batches.sampler import Sampler
 from plbert.batches.translation import TeacherRows, translate
 from plbert.config import Config
-from plbert.console import progress
+from plbert.core.console import progress
+from plbert.core.errors import InputError
 from plbert.corpus.mixture import Mixture
-from plbert.distillation.voice_teacher import ResidualPCA, VoiceTeacher, open_teacher
-from plbert.errors import InputError
 from plbert.model.devices import compute_dtype, default_device
 from plbert.training.objectives.base import Objective
 from plbert.training.objectives.subspace import Claim, Subspace
+from plbert.training.teacher import ResidualPCA, VoiceTeacher, open_teacher
 
 _FITTED_SYMBOLS = 24_000
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from plbert.batches.packing import WIDTHS
 from plbert.config import Config
-from plbert.console import say, warn
+from plbert.core.console import say, warn
 from plbert.model.encoder import Encoder, LayerWeights, layer, layer_flops
 from plbert.training.schedule import layer_steps
 

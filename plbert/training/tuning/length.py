@@ -2,7 +2,6 @@
 
 import time
 from bisect import bisect_right
-from collections.abc import Callable
 from statistics import median
 from typing import NamedTuple
 
@@ -10,8 +9,8 @@ import numpy as np
 
 from plbert.batches.sampler import WINDOW_STEPS
 from plbert.config import Config
+from plbert.core.errors import InputError
 from plbert.corpus.mixture import Mixture
-from plbert.errors import InputError
 from plbert.training.distributed.devices import Devices
 from plbert.training.loader import Loader
 from plbert.training.schedule import layers_at
@@ -44,7 +43,6 @@ class Costs(NamedTuple):
     step: StepTime
     save_seconds: float = 0
     validated_phonemes: int = 0
-    vector_seconds: Callable[[int], float] = lambda steps: 0  # of a text teacher, for a run of so many steps
 
 
 def time_a_step(step: TrainStep, mixture: Mixture, devices: Devices) -> StepTime:
@@ -78,7 +76,6 @@ def steps_for_time(config: Config, seconds: float, costs: Costs) -> int:
             steps * config.batch.phonemes * a_phoneme
             + validations * costs.validated_phonemes * _VALIDATION_COST
             + saves * costs.save_seconds
-            + costs.vector_seconds(steps)
         )
 
     if not (steps := bisect_right(range(1, _MAX_STEPS + 1), seconds, key=cost)):

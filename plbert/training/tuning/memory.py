@@ -10,8 +10,8 @@ from torch.overrides import TorchFunctionMode
 
 from plbert.batches.batch import Batch
 from plbert.config import MAX_POSITIONS, Config
+from plbert.core.errors import InputError, PlbertError
 from plbert.corpus.mixture import Mixture
-from plbert.errors import InputError, PlbertError
 from plbert.training.distributed.devices import Devices
 from plbert.training.model import PretrainingModel
 from plbert.training.objectives.base import Objective

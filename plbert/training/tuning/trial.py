@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 
 from plbert.config import Optimizing, Shape
-from plbert.errors import PlbertError
+from plbert.core.errors import PlbertError
 from plbert.model.encoder import cast
 from plbert.model.heads import PLBert
 from plbert.model.initialize import initialize

@@ -1,0 +1,108 @@
+"""What an export is for and where it goes, when no flag says so."""
+
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from plbert.core.errors import InputError, quoted, suggest
+from plbert.core.files import PathLike
+from plbert.corpus.manifest import only_voice
+from plbert.corpus.mixture import Mixture
+from plbert.exports.target import Target
+from plbert.exports.targets import TARGETS
+from plbert.model.pretrained import Pretrained
+from plbert.runs.checkpoint import Checkpoint
+from plbert.runs.folders import Export
+from plbert.runs.run import Run
+from plbert.text.language import base_language
+from plbert.text.spelling import is_kokoros
+from plbert.voice.download import checkpoint_of
+from plbert.voice.encoders import voice_of
+from plbert.voice.published import KOKORO, STYLETTS2, kind_of, recorded_name
+from plbert.voice.voice import Voice
+
+VOICES_FOLDER = Path("voices")
+
+
+class Choice(NamedTuple):
+    target: type[Target]
+    voice: Voice | None  # that the encoder goes into
+    stock_voice: str | None  # the name or the path of the voice that it all began from
+
+
+def choose_target(source: Pretrained, mixture: Mixture | None, to: str | None, checkpoint: PathLike | None) -> Choice:
+    """An encoder that came out of a voice goes back into it. Any other goes into the voice of its corpus."""
+    if to and to not in TARGETS:
+        raise InputError(f"--to takes {', '.join(TARGETS)}, not {to!r}.{suggest(to, TARGETS)}")
+    native = KOKORO if is_kokoros(source.symbols) else STYLETTS2
+    name = recorded_name(str(checkpoint)) if checkpoint else None
+    target = TARGETS[to or (kind_of(name) if name in (KOKORO, STYLETTS2) else native)]
+    if not target.takes_tts_checkpoint:
+        if checkpoint:
+            raise InputError("--tts-checkpoint goes with --to styletts2 or --to kokoro.")
+        return Choice(target, None, None)
+    if not target.reads(source) and (name or target.name != STYLETTS2):
+        raise _for_the_other_voice(target, source, mixture)
+    voice, stock_voice = None, name
+    if name:
+        voice = Voice.read(checkpoint_of(name))
+        if voice.has_text_branch and voice.path.resolve() != (source.voice_file or Path()).resolve():
+            raise InputError(
+                f"{voice.path} was fine-tuned with a text branch, and another encoder would undo that. "
+                f"To export it as it is, give the export that it started from as --run, and --weights {quoted(name)}."
+            )
+    elif target.reads(source):
+        voice, stock_voice = _own_voice(source, mixture, native)
+    target.check_fits(voice)
+    return Choice(target, voice, stock_voice)
+
+
+def default_out(source: Pretrained, target: type[Target], has_recordings: bool) -> Path:
+    """`voices/tr` for `runs/tr`, with a suffix for anything but the plain voice."""
+    run = Run.around(source.origin) if isinstance(source.origin, Checkpoint) else None
+    if source.adopted:
+        name = Run.default_for(source.adopted.paths).path.name
+    else:
+        name = (run.path if run else source.folder).resolve().name.removesuffix(".pth")
+    if not (target.takes_tts_checkpoint and target.reads(source)) or target.is_for_a_runtime:
+        return VOICES_FOLDER / f"{name}-{target.name}"
+    if isinstance(source.origin, Export):
+        return (
+            VOICES_FOLDER / f"{name}-{'finetune' if has_recordings else 'tuned' if source.voice_file else target.name}"
+        )
+    return VOICES_FOLDER / name
+
+
+def _own_voice(source: Pretrained, mixture: Mixture | None, native: str) -> tuple[Voice | None, str | None]:
+    export = source.origin if isinstance(source.origin, Export) else None
+    if source.voice_file:
+        return Voice.read(source.voice_file), export.record.voice if export else str(source.voice_file.resolve())
+    if export and export.record.to == KOKORO:
+        return voice_of(export), export.record.voice
+    patched = export.record.tts_checkpoints if export else {}
+    for name, encoder_sha256 in patched.items():
+        if export and encoder_sha256 == source.sha256 and (export.path / name).is_file():
+            return Voice.read(export.path / name), export.record.voice
+    stock = only_voice((source.corpora or (mixture.identities if mixture else {})).values())
+    if not stock and native == KOKORO:
+        stock = KOKORO
+    return Voice.read(checkpoint_of(stock)) if stock else None, stock
+
+
+def rebuild_command(voice: str, source: Pretrained, mixture: Mixture | None) -> str:
+    """The commands that make a corpus from the same text for another voice, and train on it."""
+    corpus = next(iter((source.corpora or (mixture.identities if mixture else {})).values()), None)
+    language = base_language(corpus.language) if corpus else "CODE"
+    files = [record.name for record in corpus.sources if Path(record.name).exists()] if corpus else []
+    data = f"data/{language}-{voice}"
+    build = ["plbert", "build-map", "--lang", corpus.language if corpus else language, "--voice", voice, "--out", data]
+    build += [word for file in files for word in ("--source", file)]
+    return f"{shlex.join(build)} && plbert train --data {data} && plbert export --run runs/{language}-{voice}"
+
+
+def _for_the_other_voice(target: type[Target], source: Pretrained, mixture: Mixture | None) -> InputError:
+    if target.name == STYLETTS2:
+        problem = "This encoder has Kokoro's symbols, which StyleTTS2 reads as other sounds."
+        return InputError(f"{problem} For StyleTTS2, run: {rebuild_command(STYLETTS2, source, mixture)}")
+    problem = "This encoder doesn't have Kokoro's symbols, and the rest of the voice reads the same ids."
+    return InputError(f"{problem} For Kokoro, run: {rebuild_command(KOKORO, source, mixture)}")

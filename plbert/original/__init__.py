@@ -1,0 +1,1 @@
+"""The original PL-BERT's corpora, configs and checkpoints, and other ALBERTs."""

@@ -1,0 +1,201 @@
+"""The usual layouts of recordings. Each has a small reader, which knows its own files by name and yields `Clip`s."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from plbert.core.decoding import read_text
+from plbert.core.errors import InputError
+from plbert.speech.audio import AUDIO_SUFFIXES, Span
+from plbert.speech.clips import Clip, Skipped
+from plbert.speech.transcripts import AUDIO_FILE, Transcript, column_roles, has_speakers_second, read_transcripts
+
+TEXT_SUFFIXES = (".normalized.txt", ".txt", ".lab")
+_AUDIO_FOLDERS = ("", "wavs", "wav", "clips", "audio")
+_OUR_RECORDS = {"alignment.json", "export.json"}  # a folder that has one holds plbert's own output
+
+
+@dataclass(frozen=True)
+class Source:
+    """A folder or a list of recordings, with the flags that say how to read it."""
+
+    path: Path
+    audio_root: Path | None = None
+    columns: str | None = None
+    encoding: str | None = None
+
+
+@dataclass
+class Folder:
+    """What a layout's reader works with."""
+
+    source: Source
+    skipped: Skipped
+    _listings: dict[Path, dict[str, Path]] = field(default_factory=dict)
+
+    @property
+    def root(self) -> Path:
+        return self.source.path if self.source.path.is_dir() else self.source.path.parent
+
+    def read(self, file: Path) -> str:
+        return read_text(file, self.source.encoding)
+
+    def lines(self, file: Path) -> list[str]:
+        return [line.strip() for line in self.read(file).split("\n") if line.strip()]
+
+    def existing(self, path: Path) -> Path | None:
+        """The file of that name, in whatever case it is written."""
+        if path.parent not in self._listings:
+            files = path.parent.iterdir() if os.path.isdir(path.parent) else ()  # noqa: PTH112 (any name is fine)
+            self._listings[path.parent] = {file.name.lower(): file for file in files if file.is_file()}
+        similar = self._listings[path.parent].get(path.name.lower())
+        return path if similar and path.is_file() else similar
+
+    def clip(self, listed_in: Path, written: str, text: str, speaker: str, span: Span | None = None) -> Iterator[Clip]:
+        """The clip whose audio a list in the folder `listed_in` names. Yields none if the audio is not there."""
+        written = written.replace("\\", "/")
+        names = [written] if AUDIO_FILE.search(written) else [written + suffix for suffix in AUDIO_SUFFIXES]
+        base = self.source.audio_root or listed_in
+        candidates = (self.existing(base / folder / name) for folder in _AUDIO_FOLDERS for name in names)
+        audio = next(filter(None, candidates), None)
+        if not audio:
+            self.skipped.add(f"its audio is not in {base}", written)
+            return
+        place = PurePosixPath(os.path.relpath(listed_in, self.root), AUDIO_FILE.sub("", written))
+        name = "/".join(part for part in place.parts if part not in ("/", ".."))  # it becomes a path under --out
+        yield Clip(f"{name}_{round(span[0] * 1000):08d}" if span else name, text, audio, speaker, span)
+
+    def speaker_by_folder(self, folder: Path) -> str:
+        parts = folder.relative_to(self.root).parts
+        return "/".join(part for part in parts if part.lower() not in _AUDIO_FOLDERS)
+
+
+def table(file: Path, folder: Folder) -> Iterator[Clip]:
+    """LJSpeech, Piper, Coqui, Hugging Face's CSV, Common Voice, and TTS lists."""
+    columns, encoding = folder.source.columns, folder.source.encoding
+    is_pipers = (file.parent / "wav").is_dir() and has_speakers_second(file, encoding)
+    if is_pipers and not columns:
+        columns = "audio,speaker,text"
+    rows = read_transcripts(file, encoding, columns)
+    yield from _listed(rows, file, folder)
+
+
+def json_lines(file: Path, folder: Folder) -> Iterator[Clip]:
+    """Hugging Face's `metadata.jsonl`, and NeMo's manifests."""
+    for number, line in enumerate(folder.lines(file), start=1):
+        try:
+            record = json.loads(line)
+            row = dict(zip(column_roles(list(record)), record.values(), strict=True))
+            start = record.get("offset")
+            span = None if start is None else (float(start), float(start) + float(record["duration"]))
+            audio, text = str(row["audio"]), str(row.get("normalized") or row["text"] or "")
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(
+                f"{file}, record {number}: expected one JSON object with the audio's file and the text, such as "
+                f'{{"file_name": "a.wav", "text": "…"}}, and found {line!r:.60}.'
+            ) from None
+        speaker = str(row.get("speaker", folder.speaker_by_folder(file.parent)))
+        yield from folder.clip(file.parent, audio, text, speaker, span)
+
+
+def librispeech(file: Path, folder: Folder) -> Iterator[Clip]:
+    for name, text in _keyed(file, folder).items():
+        yield from folder.clip(file.parent, name, text, speaker=name.partition("-")[0])
+
+
+def festival(file: Path, folder: Folder) -> Iterator[Clip]:
+    """`etc/txt.done.data`, beside `wav/`."""
+    home = Path(os.path.normpath(file.parent / ".."))
+    for line in folder.lines(file):
+        row = re.fullmatch(r'\(\s*(\S+)\s+"(.*)"\s*\)', line)
+        if not row:
+            raise InputError(f'{file}: expected ( name "text" ), and found {line!r:.60}.')
+        yield from folder.clip(home, row[1], row[2].replace('\\"', '"'), speaker="")
+
+
+def kaldi(file: Path, folder: Folder) -> Iterator[Clip]:
+    """`wav.scp` and `text`, and perhaps `utt2spk` and `segments`."""
+    audio, texts = _keyed(file, folder), _keyed(file.with_name("text"), folder)
+    optional = (file.with_name("utt2spk"), file.with_name("segments"))
+    speakers, segments = (_keyed(path, folder) if path.is_file() else {} for path in optional)
+    for name, text in texts.items():
+        recording, *times = segments.get(name, name).split()
+        span = (float(times[0]), float(times[1])) if len(times) >= 2 else None
+        if recording not in audio:
+            folder.skipped.add(f"{file} doesn't list its audio", name)
+        elif audio[recording].endswith("|"):
+            folder.skipped.add(f"{file} gives a command for it, and commands are never run", name)
+        else:
+            home = folder.root if folder.existing(folder.root / audio[recording]) else file.parent
+            yield from folder.clip(home, audio[recording], text, speakers.get(name, ""), span)
+
+
+def subtitles(file: Path, folder: Folder) -> Iterator[Clip]:
+    """A long recording, and subtitles of the same name. Each cue is a clip."""
+    import pysubs2
+
+    try:
+        cues = [cue for cue in pysubs2.SSAFile.from_string(folder.read(file)) if cue.is_text]
+    except pysubs2.Pysubs2Error as error:
+        raise InputError(f"{file} is not a subtitle file ({error}).") from None
+    for cue in cues:
+        span = (cue.start / 1000, cue.end / 1000)
+        yield from folder.clip(file.parent, file.stem, cue.plaintext, folder.speaker_by_folder(file.parent), span)
+
+
+Reader = Callable[[Path, Folder], Iterator[Clip]]
+# By the name of the file that lists the clips.
+LISTS: dict[str, Reader] = {
+    r"metadata.*\.(csv|tsv)|validated\.tsv": table,
+    r"metadata.*\.jsonl|.*manifest.*\.jsonl?": json_lines,
+    r".*\.trans\.txt": librispeech,
+    r"txt\.done\.data": festival,
+    r"wav\.scp": kaldi,
+    r".*\.(srt|vtt|ass)": subtitles,
+}
+
+
+def text_files_of(audio: Path, folder: Folder) -> list[Path]:
+    """Text beside the audio, as in LibriTTS and for the Montreal Forced Aligner, or in VCTK's parallel tree."""
+    files = [audio.with_name(audio.stem + suffix) for suffix in TEXT_SUFFIXES]
+    if audio.parent.parent.name.startswith("wav48"):
+        files.append(audio.parents[2] / "txt" / audio.parent.name / f"{audio.stem.removesuffix('_mic1')}.txt")
+    return [file for file in map(folder.existing, files) if file]
+
+
+def beside(audio: Path, text_file: Path, folder: Folder) -> Clip:
+    name = audio.relative_to(folder.root).with_suffix("").as_posix()
+    speaker = folder.speaker_by_folder(audio.parent)
+    if text_file.name.endswith(".normalized.txt") and re.match(r"\d+_\d+_", audio.name):  # LibriTTS
+        speaker = audio.name.partition("_")[0]
+    elif text_file.parent != audio.parent:  # VCTK
+        speaker = audio.parent.name
+    return Clip(name, folder.read(text_file), audio, speaker)
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Links to folders are followed, once each. Hidden files and folders are left out, as a file manager does."""
+    files, visited = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        is_our_output = Path(parent) != folder and _OUR_RECORDS & set(names)
+        if is_our_output or os.path.realpath(parent) in visited:
+            folders.clear()
+            continue
+        visited.add(os.path.realpath(parent))
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(files)
+
+
+def _listed(rows: list[Transcript], file: Path, folder: Folder) -> Iterator[Clip]:
+    for row in rows:
+        yield from folder.clip(file.parent, row.audio, row.text, row.speaker or folder.speaker_by_folder(file.parent))
+
+
+def _keyed(file: Path, folder: Folder) -> dict[str, str]:
+    """Lines of a name, white space, and the rest."""
+    rows = ([*line.split(maxsplit=1), ""] for line in folder.lines(file))
+    return {row[0]: row[1] for row in rows}

@@ -1,0 +1,153 @@
+"""Opens the encoder of anything that holds one: a run, a checkpoint, an export, a voice, or someone else's model."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from plbert.branch.branch import Branch
+from plbert.core.errors import InputError, MismatchError, quoted
+from plbert.core.files import PathLike, Paths
+from plbert.core.hub import fetch
+from plbert.maps import Maps, SymbolTable
+from plbert.model.pickles import load_torch_file
+from plbert.model.pretrained import Pretrained
+from plbert.model.weights import read_model
+from plbert.original import foreign
+from plbert.original.albert import albert_settings, from_albert
+from plbert.original.files import newest_step_file
+from plbert.runs.checkpoint import Checkpoint
+from plbert.runs.folders import EXPORT_RECORD, STYLE_FOLDER, Export, Imported
+from plbert.runs.locate import open_folder
+from plbert.voice.download import checkpoint_of
+from plbert.voice.kokoro_graph import GRAPH
+from plbert.voice.styles import read_style
+from plbert.voice.voice import KOKORO_WEIGHTS, Voice, kokoro_config
+
+
+def fetch_encoder(name: str) -> Path:
+    """A path as it is, or a published voice or a model on the Hub as the place that it was downloaded to."""
+    return fetch(checkpoint_of(name))
+
+
+def open_encoder(
+    path: PathLike | None,
+    data: Paths = None,
+    config: Path | None = None,
+    token_maps: Path | None = None,
+    ours: SymbolTable | None = None,
+) -> Pretrained:
+    """Opens a folder as `open_folder` does, and reads its tensors. A missing, misshapen or changed one is an error.
+
+    `path` may also be the name of a published voice, which is then downloaded.
+    `config` and `token_maps` are the original PL-BERT's, where they don't lie beside its checkpoint.
+    `ours` is the symbol table that it will be used with.
+    """
+    if path and not Path(path).exists():
+        path = checkpoint_of(Path(path))
+    folder = open_folder(path, data)
+    if isinstance(folder, Checkpoint | Imported):
+        return _read_ours(folder)
+    if isinstance(folder, Export):
+        return _read_export(folder)
+    return read_foreign(folder.path, config, token_maps, ours)
+
+
+def read_foreign(
+    path: Path, config: Path | None = None, token_maps: Path | None = None, ours: SymbolTable | None = None
+) -> Pretrained:
+    if path.is_dir() and kokoro_config(path):
+        path = _kokoro_weights(path)
+    elif (path / GRAPH).is_file() and not foreign.is_for_transformers(path):
+        path = path / GRAPH
+    elif (path / "config.json").is_file():
+        return foreign.read_hugging_face(path)
+    file = path if path.is_file() else newest_step_file(path)
+    if not file:
+        raise InputError(f"{path} holds no encoder: it is no run, export, ALBERT folder, or folder with a step_N.t7.")
+    content = {} if file.suffix == ".onnx" else load_torch_file(file)
+    voice = Voice.read(file) if file.suffix == ".onnx" else Voice.of(file, content)
+    if not voice:
+        return foreign.read_original(file, content, config, token_maps)
+    if voice.has_text_branch:
+        return tuned_encoder(voice, open_encoder(_export_around(file)))
+    return replace(voice.encoder(ours), voice_file=file)
+
+
+def tuned_encoder(voice: Voice, start: Pretrained) -> Pretrained:
+    """The encoder of a voice that was fine-tuned from the export `start`, whose maps and text branch it keeps."""
+    tensors = voice.parts["bert"]
+    try:
+        if voice.has_text_branch != bool(start.branch):
+            raise InputError("Only one of them has a text branch.")
+        settings = albert_settings(start.encoder.shape, len(start.symbols))
+        encoder = from_albert(voice.path, tensors, settings, start.symbols).encoder
+        branch = start.branch.with_state(tensors) if start.branch else None
+    except (InputError, MismatchError) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{voice.path} was not fine-tuned from {start.folder}. {cause}") from error
+    return replace(start, encoder=encoder, branch=branch, voice_file=voice.path)
+
+
+def voice_of(export: Export) -> Voice:
+    """The Kokoro of an export, with its own styles."""
+    styles = {name: f"{STYLE_FOLDER}/{name}.pt" for name in export.record.styles}
+    problems = export.problems([KOKORO_WEIGHTS, *styles.values()])
+    if problems:
+        raise MismatchError([f"{export.path} is damaged: {problems[0]}."], "Restore its files, or make it again.")
+    voice = Voice.read(export.path / KOKORO_WEIGHTS)
+    return replace(voice, styles={name: read_style(export.path / file) for name, file in styles.items()})
+
+
+def _export_around(checkpoint: Path) -> Path:
+    """A fine-tune's logs lie in its export."""
+    for folder in checkpoint.absolute().parents:
+        if (folder / EXPORT_RECORD).is_file():
+            return folder
+    raise InputError(
+        f"{checkpoint} was fine-tuned with a text branch, so it needs the export that it started from. "
+        f"Give `say` or `export` both: --run EXPORT --weights {quoted(checkpoint)}"
+    )
+
+
+def _kokoro_weights(folder: Path) -> Path:
+    files = [*folder.glob(KOKORO_WEIGHTS)] or [*folder.glob("*.pth")]
+    if len(files) != 1:
+        raise InputError(f"{folder} has Kokoro's config.json and {len(files)} .pth files. Name the file itself.")
+    return files[0]
+
+
+def _read_ours(folder: Checkpoint | Imported) -> Pretrained:
+    model, maps = read_model(folder), Maps.load(folder.path)
+    return Pretrained(
+        folder,
+        model.encoder,
+        maps.symbols,
+        folder.state.step,
+        foreign.saved_head(model.state_dict(), "phoneme_head"),
+        foreign.saved_head(model.state_dict(), "word_head"),
+        maps.tokens.classes,
+        folder.state.config.model.layers,
+    )
+
+
+def _read_export(export: Export) -> Pretrained:
+    record = export.record
+    advice = f"Export it again into a new folder. If you changed it on purpose, delete its {EXPORT_RECORD}."
+    try:
+        if record.text_branch:
+            branch = Branch.read(export.path, record.text_branch)
+            file = export.path / branch.module.settings["weights"]
+            tensors = {
+                name.removeprefix("module.encoder."): tensor for name, tensor in load_torch_file(file)["net"].items()
+            }
+            source = from_albert(file, tensors, branch.module.settings["albert"])
+            source = replace(source, branch=branch.with_state(tensors))
+        else:
+            source = read_foreign(export.path)
+    except InputError as error:
+        raise MismatchError([f"{export.path} is damaged: {error}"], advice) from error
+    if source.sha256 != record.encoder_sha256:
+        raise MismatchError([f"{export.path} is damaged: its weights are not the ones that were exported."], advice)
+    if record.shape not in (None, source.encoder.shape):
+        problem = f"{export.path} is damaged: its config has {source.encoder.shape}, not {record.shape}."
+        raise MismatchError([problem], advice)
+    return replace(source, origin=export, is_voice=False, step=record.step, voice_file=None)

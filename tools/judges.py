@@ -1,0 +1,100 @@
+"""Models that judge speech in the benchmarks. None of them takes part in any loss.
+
+Besides plbert's own packages, they need: pip install --no-deps distillmos xls-r-sqa resemblyzer
+"""
+
+import importlib.util
+import re
+import sys
+import types
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import soxr
+import torch
+import torch.nn.functional as F
+from rapidfuzz.distance import Levenshtein
+from torch import Tensor, nn
+from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from transformers.audio_utils import mel_filter_bank
+
+RATE = 16_000
+
+
+def for_judges(samples: np.ndarray, rate: int = 24_000) -> np.ndarray:
+    return soxr.resample(samples.astype(np.float32), rate, RATE)
+
+
+class Listener:
+    """Whisper, which writes down what it hears."""
+
+    def __init__(self, language: str, size: str = "base") -> None:
+        self._language = language
+        self._processor = WhisperProcessor.from_pretrained(f"openai/whisper-{size}")
+        self._model = WhisperForConditionalGeneration.from_pretrained(f"openai/whisper-{size}").eval()
+
+    @torch.no_grad()
+    def hear(self, clips: Sequence[np.ndarray]) -> list[str]:
+        heard = []
+        for start in range(0, len(clips), 8):
+            batch = list(clips[start : start + 8])
+            inputs = self._processor(batch, sampling_rate=RATE, return_tensors="pt").input_features
+            longest = 20 + 10 * max(map(len, batch)) // RATE
+            tokens = self._model.generate(inputs, language=self._language, max_new_tokens=min(longest, 400))
+            heard += self._processor.batch_decode(tokens, skip_special_tokens=True)
+        return heard
+
+
+def letter_errors(written: Sequence[str], heard: Sequence[str]) -> np.ndarray:
+    """For each sentence, its wrong letters and all its letters. Where Whisper runs on, each letter counts once."""
+    rows = []
+    for truth, guess in zip(map(_letters, written), map(_letters, heard), strict=True):
+        rows.append((min(Levenshtein.distance(truth, guess), len(truth)), len(truth)))
+    return np.array(rows, float)
+
+
+def _letters(text: str) -> str:
+    plain = text.replace("İ", "i").lower().replace("ё", "е").replace("\u0301", "").replace("+", "").replace("'", "")
+    return " ".join(re.findall(r"\w+", plain))
+
+
+@torch.no_grad()
+def predicted_quality(clips: Sequence[np.ndarray]) -> np.ndarray:
+    """Distill-MOS, from 1 to 5."""
+    sys.modules.setdefault("torchaudio", types.ModuleType("torchaudio"))  # only its command line needs it
+    import distillmos
+
+    model = distillmos.ConvTransformerSQAModel().eval()
+    return np.array([float(model(torch.from_numpy(clip)[None])) for clip in clips])
+
+
+class SpeakerEncoder(nn.Module):
+    """Resemblyzer's weights. Its own package needs an audio library that no longer installs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(40, 256, 3, batch_first=True)
+        self.linear = nn.Linear(256, 256)
+        package = importlib.util.find_spec("resemblyzer")
+        assert package and package.origin
+        saved = torch.load(Path(package.origin).with_name("pretrained.pt"), "cpu", weights_only=True)["model_state"]
+        self.load_state_dict({name: saved[name] for name in self.state_dict()})
+        self._bands = torch.tensor(mel_filter_bank(201, 40, 0, 8000, RATE, "slaney", "slaney")).float()
+
+    @torch.no_grad()
+    def forward(self, clip: np.ndarray) -> Tensor:
+        samples = torch.from_numpy(clip * 0.05 / clip.std())
+        spectrum = torch.stft(samples, 400, 160, window=torch.hann_window(400), return_complex=True)
+        frames = spectrum.abs().square().T @ self._bands  # [frames, bands]
+        loudness = frames.sum(1)
+        near_speech = F.max_pool1d(loudness[None], 11, 1, 5)[0] > 0.01 * loudness.mean()
+        speech = frames[near_speech]
+        windows = speech.unfold(0, min(160, len(speech)), 80).transpose(1, 2)
+        _, (states, _) = self.lstm(windows)
+        return F.normalize(F.normalize(self.linear(states[-1]).relu()).mean(0), dim=0)
+
+    def likeness(self, clips: Sequence[np.ndarray], speaker: Sequence[np.ndarray]) -> np.ndarray:
+        """Each clip's cosine with the mean of the speaker's own."""
+        centre = F.normalize(torch.stack([self(clip) for clip in speaker]).mean(0), dim=0)
+        return np.array([float(self(clip) @ centre) for clip in clips])
