@@ -137,3 +137,17 @@ def recorded(tmp_path_factory):
 @pytest.fixture
 def clips(recorded):
     return Path(shutil.copytree(recorded[0], "clips"))
+
+
+@pytest.fixture(scope="session")
+def kokoro_export(small_kokoro, project, tmp_path_factory):
+    """A folder with data/tr, runs/tr and voices/tr for the small Kokoro, and its text model in bert/."""
+    from plbert.api.demo import SAMPLE
+    from tests.voices import save_bert
+
+    folder = tmp_path_factory.mktemp("kokoro_export")
+    save_bert(project / "data/tr", folder=folder / "bert")
+    plbert.build_map("tr", SAMPLE, folder / "data/tr", workers=1, voice=small_kokoro)
+    plbert.train(folder / "data/tr", folder / "runs/tr", "tiny", steps=10)
+    plbert.export(folder / "runs/tr", out=folder / "voices/tr", text_model=str(folder / "bert"))
+    return folder

@@ -2,6 +2,7 @@ import importlib
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -23,6 +24,7 @@ from plbert.training.objectives import objectives_of
 
 ROOT = Path(__file__).parent.parent
 PLBERT = [sys.executable, "-m", "plbert"]
+REAL_HUB = {name: os.environ.get(name) for name in ("HF_ENDPOINT", "HF_HOME")}  # before the tests replace them
 PLAIN = ["--voice", "none", "--g2p", "espeak"]
 # Settings over `tiny`, for runs whose learning is not the point.
 SMALLEST = {"model.layers": 1, "model.heads": 1, "validation.phonemes": 512, "validation.every": 999}
@@ -44,6 +46,11 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"the real data file {name} is not beside the checkout")
     return path
+
+
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    return path or pytest.skip("needs Chromium")
 
 
 def cli(*arguments, stdin="", env=None, status=0):

@@ -128,7 +128,7 @@ def save_grid(path, words, unknown=(), form="long_textgrid"):
 
 
 def save_recordings(folder, count=24, audio=False):
-    """A word lasts 50 ms a letter, and a comma is a pause. The audio is a tone: high for words that begin with b."""
+    """A word lasts 50 ms a letter, and a comma is a pause. The audio is a buzz: high for words that begin with b."""
     random, listed = np.random.default_rng(0), []
     for number in range(count):
         words, comma, at = [], int(random.integers(4)), 0.1
@@ -140,9 +140,10 @@ def save_recordings(folder, count=24, audio=False):
         listed.append(f"{name}|{' '.join(word + ',' * (i == comma) for i, (*_, word) in enumerate(words))}.")
         if audio:
             times = np.arange(int(8000 * (at + 0.1))) / 8000
-            tones = (
-                np.sin(2 * np.pi * (240 if w[0] == "b" else 120) * times) * (a <= times) * (times < b)
-                for a, b, w in words
-            )
+            tones = (_buzz((240 if w[0] == "b" else 120) * times) * (a <= times) * (times < b) for a, b, w in words)
             soundfile.write(f"{folder}/{name}.wav", sum(tones) / 2, 8000)
     write(f"{folder}/metadata.csv", "\n".join(listed))
+
+
+def _buzz(turns):
+    return sum(np.sin(2 * np.pi * harmonic * turns) / harmonic for harmonic in range(1, 8)) / 2

@@ -128,9 +128,8 @@ def pitch(clips: Sequence[Clip], options: argparse.Namespace) -> None:
         hertz = np.concatenate(tracks)
         voiced = (hertz[1:] > 0) & (hertz[:-1] > 0)
         jumps = np.abs(np.log2(hertz[1:][voiced] / hertz[:-1][voiced])) > 0.4
-        print(
-            f"{name}: {jumps.mean():.2%} of voiced frames jump, {(np.concatenate(loud_frames) == 0).mean():.1%} of loud ones are unvoiced"
-        )
+        unvoiced = np.concatenate(loud_frames) == 0
+        print(f"{name}: {jumps.mean():.2%} of voiced frames jump, and {unvoiced.mean():.1%} of loud ones are unvoiced")
 
 
 def hours(clips: Sequence[Clip], options: argparse.Namespace) -> None:

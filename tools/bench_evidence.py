@@ -22,10 +22,12 @@ from plbert.evaluation.speech.scores import Resampled
 from plbert.evaluation.speech.task import speech_task
 from plbert.maps import SymbolTable
 from plbert.runs.results import SPEECH_METRICS, SpeechScores
+from plbert.speech.clips import Skipped
+from plbert.speech.textgrids import read_alignments
 
 
 def examples_of(folder: Path, lang: str) -> list[Example]:
-    task, table = speech_task(folder), SymbolTable()
+    task, table = speech_task(folder.name, read_alignments(folder, Skipped()), Skipped()), SymbolTable()
     pipeline = open_pipeline(lang, None, None, None, None, None)[0]
     readings = (read_recording(recording, pipeline, table) for recording in task.recordings)
     kept = [

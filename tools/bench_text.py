@@ -185,7 +185,7 @@ def main() -> None:
         if args.misses:
             print("\n".join(f"    {miss}" for miss in misses))
     if args.write:
-        Measurements(espeak=espeak.installed()[0], languages=results).write(shipped(MEASURED))
+        Measurements.read(shipped(MEASURED)).updated(results).write(shipped(MEASURED))
 
 
 if __name__ == "__main__":

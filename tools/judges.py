@@ -18,6 +18,7 @@ from rapidfuzz.distance import Levenshtein
 from torch import Tensor, nn
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 from transformers.audio_utils import mel_filter_bank
+from transformers.utils import logging
 
 RATE = 16_000
 
@@ -31,6 +32,7 @@ class Listener:
 
     def __init__(self, language: str, size: str = "base") -> None:
         self._language = language
+        logging.set_verbosity_error()
         self._processor = WhisperProcessor.from_pretrained(f"openai/whisper-{size}")
         self._model = WhisperForConditionalGeneration.from_pretrained(f"openai/whisper-{size}").eval()
 

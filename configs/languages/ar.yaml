@@ -1,4 +1,5 @@
 # Arabic. espeak-ng puts stray sounds into numbers in digits, and finds no vowels in CLDR's words, so these have them.
+accentor: text2tashkeel
 tables:
   vowelled: {
     صفر: صِفْر, واحد: وَاحِد, إثنان: إِثْنَان, ثلاثة: ثَلَاثَه, أربعة: أَرْبَعَه, خمسة: خَمْسَه, ستة: سِتَّه, سبعة: سَبْعَه,

@@ -18,6 +18,13 @@ rules:
   - {when: '\d[snrt]', match: '(?<=\d)(?:st|nd|rd|th)\b', say: वां}
   - {when: '\dx\d', match: '(?<=\d)x(?=\d)', say: ' बाई '}
 
+# espeak-ng loses the syllable of एँ, and reads ँ before a consonant as n. There, Marathi's ळ holds the nasal's place.
+before_g2p:
+  - ['(?<=[एऐओऔईेैोौीि])ँ', ं]
+  - [ळ, ल]
+  - ['ँ(?=[क-ह])', ळ्]
+after_g2p:
+  - ['(ː?)(?:ɭ|l\.)', "\u0303\\1"]
 reading:
   suffixes: true
   year_in_hundreds: सौ

@@ -24,6 +24,10 @@ rules:
   - {when: *roman, match: '\b(?:(?=[IVX]{2}|. secolo|. millennio)|(?<=\p{Lu}\p{Ll}{2,} )(?=[IV]\b(?!\. \p{Lu})))(%{roman})\b', say: '{1|roman|masculine_ordinal}'}
   - {when: '\d°', match: '(?<![\d.,])(\d{1,3})°(?= \p{L}{2})', say: '{1|masculine_ordinal}'}
 
+# espeak-ng spells out the letters of ch'. Its h only keeps the c hard, so the words are joined.
+before_g2p:
+  - ['(?i)\b(ch)''(?=[eèéiì])', '\1']
+  - ['(?i)\bch''', c]
 reading:
   # espeak-ng stresses the parts of a long number rightly only when they stand apart.
   respell:

@@ -10,9 +10,52 @@ numbers:
   part: spellout-ordinal-feminine
   parts: spellout-ordinal-plural-genitive
 
-# A stress mark in the text moves the stress: each vowel letter under it, and what a vowel becomes without it.
-stressed_vowels: {а: ɑ, е: e, ё: o, и: i, о: o, у: u, ы: y, э: ɛ, ю: u, я: ɑ}
-reduced_vowels: {o: ʌ, ɑ: a, e: i}
+# Stress and ё come from the accentor. Given those, the spelling is regular, so these rules replace espeak-ng, which
+# loses the soft sign. The patterns run in order on a clause in lower case. A table maps each letter of the match.
+accentor: silero-stress
+unstressed: [а, и, но, не, ни, на, за, по, под, над, от, об, о, у, до, из, без, для, про, при, со, во, ко, же, бы, ли, из-за, из-под]
+alphabet: абвгдеёжзийклмнопрстуфхцчшщъыьэюя
+sounds:
+  - ['ё\u0301?', "ё\u0301"]
+  - ['\u0301(?=[^ -]*\u0301)', ""]
+  # Spellings that are older than the sounds.
+  - ['(?<=[ео]\u0301?)(?<!(?:мно|стро|доро|до\u0301ро|убо|поло|отло|\bо|\bло|\bле|ие|\bэ|\bто\u0301)\u0301?)г(?=о\u0301?(?:ся)?\b)', в]
+  - ['(?<=\bсе)г(?=о\u0301?дн)', в]
+  - ['(?<=\b(?:ни)?)ч(?=то\u0301?(?:бы?)?\b)|(?<=коне\u0301|ску\u0301|наро\u0301)ч(?=но\b)', ш]
+  - ['ть?ся\b', ца]
+  - ['(?<=с)т(?=н|ск)|(?<=сча\u0301?с)т|(?<=з)д(?=н)|(?<=со\u0301)л(?=нц)|(?<=р)д(?=ц)|(?<=чу\u0301?|здра\u0301?)в(?=ств)|[тд](?=[цч])', ""]
+  - ['[сзж]ч', щ]
+  - ['г(?=[кч])', х]
+  - ['[сз](?=ш)', ш]
+  - ['[сз](?=ж)', ж]
+  - ['[тд]с(?=[кт])', цс]
+  - ['-', " "]
+  # Voicing. A preposition leans on the next word, so its last consonant is not final.
+  - ['[бвгджз]+(?=ь?\b)(?<!\b(?:в|из|под|над|об|без|че\u0301?рез|пе\u0301?ред))', &voiceless {б: п, в: ф, г: к, д: т, ж: ш, з: с}]
+  - ['[бвгджз]+(?=ь? ?[пфктшсхцчщ])', *voiceless]
+  - ['[пфктшс]+(?=ь?[бгджз])|\b[ск](?= [бгджз])', {п: б, ф: в, к: г, т: д, ш: ж, с: з}]
+  # Soft consonants, and the j of е, ё, ю and я.
+  - ['(?<=^|[ аеёиоуыэюяьъ\u0301])(?=[еёюя])|(?<=ь)(?=[ио])', й]
+  - ['(?<=[бвгдзклмнпрстфх])(?=[еёиюяь])|(?<=[сзн])(?=[тд][еёиюяь])|(?<=н)(?=[чщ])', ʲ]
+  - ['(?<=[жшц])[ие]', {и: ы, е: э}]
+  - ['[ьъ]', ""]
+  # Vowels: under the stress, at the end of a word, just before the stress, and elsewhere.
+  - ['(.)\u0301', 'ˈ\1']
+  - ['(?<=ˈ).', {а: a, я: a, о: o, ё: o, е: e, э: ɛ, и: i, ы: ɨ}]
+  - ['(?<=[жшц])э', ɨ]
+  - ['я(?=(?:м|х|т|мʲи)?\b)|(?<=[чщ])а\b', ə]
+  - ['\bи', i]
+  - ['(?<=[чщ])а|[еияэ]', ɪ]
+  - ['\b[ао]|[ао](?=[^aoeɛiɨɪəаоуыю ]*ˈ|[ао])|(?<=(?:^| )[^ aoeɛiɨɪəаоуыю]*)[ао](?=[^ aoeɛiɨɪəаоуыю]*(?: |$))', a]
+  - ['ц', ts]
+  - ['ч', tʃ]
+  - ['.', {
+      а: ə, о: ə, у: u, ю: u, ы: ɨ, б: b, в: v, г: ɡ, д: d, ж: ʒ, з: z, й: j, к: k, л: l, м: m, н: n, п: p, р: r, с: s,
+      т: t, ф: f, х: x, ш: ʃ, щ: ɕ, "'": "",
+    }]
+# For the acronyms that espeak-ng reads.
+after_g2p:
+  - ['[yɭɑʌɵʉ]', {y: ɨ, ɭ: l, ɑ: a, ʌ: a, ɵ: o, ʉ: u}]
 
 tables:
   # These stand before another word, so their full stop never ends a sentence.
@@ -35,6 +78,8 @@ tables:
   wholes: {one: целая, few: целых, many: целых}
 
 rules:
+  # Speech corpora mark the stress with a plus before its vowel.
+  - {when: '\+', match: '(?<![\d\p{Latin}+])\+([аеёиоуыэюяАЕЁИОУЫЭЮЯ])', say: "{1}\u0301"}
   - {when: '\.\D', match: '(?<![\w.])(%{titles}) ?(?=[\w«])', say: '{1|titles} '}
   - {when: &closing '(?:[дпэ]|др|чел)\.', match: '(?<![\w.])(%{abbreviations})(?=$| \p{Lu})', say: '{1|abbreviations}.'}
   - {when: *closing, match: '(?<![\w.])(%{abbreviations})', say: '{1|abbreviations}'}
@@ -62,6 +107,11 @@ rules:
   - {when: &day '\d [яфмаисонд]', match: '(?<=\b(?:[нН]а|[пП]о) )(\d\d?)(?= (?:%{month_names})\b)', say: '{1|int|day}'}
   - {when: *day, match: '(?<![\d.,])(\d\d?)(?= (?:%{month_names})\b)', say: '{1|int|genitive}'}
   - {when: '[IVX]', match: '(?<=\p{Cyrillic}{2}[^ая\W] )(?<=\p{Lu}\p{Ll}+ )(?=[IVX])(%{roman})\b', say: '{1|roman|nominative}'}
+  # After 2, only a feminine noun ends in -ы or -и. After 1, the ending shows the gender and the accusative.
+  - {when: &counted '[12] ', match: '(?<![\d.,:/-])((?:\d*[02-9])?2)(?= \p{Ll}{2,}[ыи]\b)(?! (?:или|почти|пути|при|раз))', say: '{1|feminine}'}
+  - {when: *counted, match: '(?<![\d.,:/-])1(?= \p{Ll}{3,}(?<!м)[ая]\b)(?! (?:года|века|класса|числа|ранга))', say: одна}
+  - {when: *counted, match: '(?<![\d.,:/-])1(?= \p{Ll}{3,}(?<!ом|ем)у\b)(?! (?:году|веку|классу))', say: одну}
+  - {when: *counted, match: '(?<![\d.,:/-])1(?= \p{Ll}{2,}(?<!ог|ег)(?:о|ие)\b)', say: одно}
 
 reading:
   respell:

@@ -29,6 +29,7 @@ from plbert.voice.published import KOKORO, kind_of, recorded_voice
 
 # About ten million words of prose: more than a run for a voice and its text branch read.
 _WIKITEXT_FOR_A_VOICE = 200_000_000  # characters
+_WITH_AN_ACCENTOR = 25_000_000  # an accentor reads as few as 600 words a second
 
 
 def build_map(
@@ -80,13 +81,14 @@ def build_map(
         voice = KOKORO
     symbols = os.fspath(symbols or (KOKORO if voice and not given and kind_of(str(voice)) == KOKORO else "reuse"))
     g2p = g2p or choices.default_g2p(lang, given or (kept.path if kept else None), bool(phoneme_column))
-    max_characters = _WIKITEXT_FOR_A_VOICE if voice and not source and not max_articles else None
     settings = choices.inherited_maps(given) if given else choices.map_settings(symbols, vocab_size, tokenizer)
     spec = TextSpec.create(lang, g2p, language_file, lexicon, settings.table.has_long_phones)
     if given and not language_file:
         spec = choices.inherited_pipeline(given, spec).with_lexicon(lexicon)
     elif settings.closed:
         spec = spec.spelled_for(settings.table)
+    enough = _WITH_AN_ACCENTOR if spec.rules.accentor else _WIKITEXT_FOR_A_VOICE
+    max_characters = enough if voice and not source and not max_articles else None
     options = ReadOptions(
         spec.language, text_column, phoneme_column, encoding, format, partly=bool(max_articles or max_characters)
     )

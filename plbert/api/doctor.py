@@ -10,11 +10,11 @@ from typing import Any
 
 from plbert import __version__
 from plbert.core.errors import PlbertError
-from plbert.text import espeak
+from plbert.text import accentors, espeak
 
 _REQUIRED = ("torch", "transformers", "datasets", "phonemizer", "pyarrow")
 _EXTRAS = {"onnxscript": "onnx", "tensorboard": "tensorboard", "wandb": "wandb"}
-_EXTRAS |= {"pypinyin": "zh", "pyopenjtalk-plus": "ja", "distributed": "cluster"}
+_EXTRAS |= {"pypinyin": "zh", "pyopenjtalk-plus": "ja", "distributed": "cluster", **accentors.EXTRAS}
 
 
 def examine() -> dict[str, Any]:

@@ -77,6 +77,5 @@ def before_corrections(spec: TextSpec, corpus: Corpus, language_file: PathLike |
         return spec
     is_users = bool(language_file or own_file(spec.language))
     rules = spec.rules if is_users else then.rules
-    return spec.model_copy(
-        update={"revision": then.revision, "notation": then.notation, "spelling": then.spelling, "rules": rules}
-    )
+    earlier = {key: getattr(then, key) for key in ("revision", "notation", "spelling", "accentor_version")}
+    return spec.model_copy(update=earlier | {"rules": rules})

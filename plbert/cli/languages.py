@@ -4,7 +4,8 @@ from typer import Option
 
 from plbert.cli.common import Json, print_result
 
-_MEASURES = {"numbers": "numbers right", "sentences_lost": "sentences lost", "wrong_splits": "wrongly split"}
+_MEASURES = {"lexicon_phones": "phones right"}
+_MEASURES |= {"numbers": "numbers right", "sentences_lost": "sentences lost", "wrong_splits": "wrongly split"}
 
 
 def command(
@@ -22,7 +23,7 @@ def command(
     rows += [row | {"note": f"{row['note']} {_describe(row['measured'])}".strip()} for row in result["languages"]]
     code, name = (2 + max(len(row[key]) for row in rows) for key in ("code", "name"))
     lines = [
-        f"{r['code']:<{code}}{r['name']:<{name}}{r['back_end']:<11}{r['support']:<12}{r['note']}".strip() for r in rows
+        f"{r['code']:<{code}}{r['name']:<{name}}{r['back_end']:<14}{r['support']:<12}{r['note']}".strip() for r in rows
     ]
     print_result(result, as_json, [*lines, "", *(f"{level}: {meaning}" for level, meaning in LEVELS.items())])
 

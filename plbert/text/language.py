@@ -32,6 +32,10 @@ class Rule(Settings):
 Forms = str | dict[str, str]
 
 
+# A pattern, with its replacement or with a table that maps each letter of the match.
+Rewrite = tuple[str, str | dict[str, str]]
+
+
 class Reading(Settings):
     """What a language says for numbers, where CLDR doesn't know or says otherwise."""
 
@@ -76,6 +80,12 @@ class Rules(Settings):
     letters: dict[str, str] = {}
     stressed_vowels: dict[str, str] = {}
     reduced_vowels: dict[str, str] = {}
+    accentor: str = ""
+    unstressed: tuple[str, ...] = ()
+    alphabet: str = ""
+    sounds: tuple[Rewrite, ...] = ()
+    before_g2p: tuple[Rewrite, ...] = ()
+    after_g2p: tuple[Rewrite, ...] = ()
 
     def fold(self, text: str) -> str:
         """Lower case by the language's rules."""
@@ -100,8 +110,8 @@ def pick_language(languages: Mapping[str, str], wanted: str | None, owner: str) 
     tag = (wanted or "").strip().lower().replace("_", "-")
     exact = [name for name, language in languages.items() if tag in (name, language.lower())]
     related = [name for name, language in languages.items() if base_language(language) == base_language(tag)]
-    if fitting := exact or related:
-        return fitting[0]
+    if exact or related:
+        return (exact or related)[0]
     lacks = f", not {wanted!r}" if wanted else ""
     raise InputError(f"{owner} reads {', '.join(languages)}{lacks}. Say which with --lang (in Python: lang=).")
 
@@ -157,9 +167,11 @@ def _language_file(code: str, folder: Path) -> Path | None:
 
 def _read_extending(path: Path) -> dict[str, Any]:
     content = read_yaml(path, unique_keys=True)
-    if not (name := content.pop("extends", None)):
+    name = content.pop("extends", None)
+    if not name:
         return content
-    if not (base := shipped_file(str(name))):
+    base = shipped_file(str(name))
+    if not base:
         raise InputError(f"{path} extends {name!r}, and plbert has no file for that language. Leave the key out.")
     inherited, tables = _read_extending(base), content.get("tables")
     # A rule's `when` is a quick test that knows only the shipped entries of its tables.
@@ -169,11 +181,11 @@ def _read_extending(path: Path) -> dict[str, Any]:
     return _merged(inherited, content)
 
 
-def _merged(base: Any, own: Any) -> Any:
+def _merged(base: Any, added: Any) -> Any:
     """Lays a file over the one that it extends. Its entries join the tables, and its rules come first."""
-    if isinstance(base, dict) and isinstance(own, dict):
-        return base | {key: _merged(base.get(key), value) for key, value in own.items()}
-    return own + base if isinstance(base, list) and isinstance(own, list) else own
+    if isinstance(base, dict) and isinstance(added, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in added.items()}
+    return added + base if isinstance(base, list) and isinstance(added, list) else added
 
 
 def _near(tag: str, voices: Mapping[str, str]) -> str:

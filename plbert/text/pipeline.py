@@ -13,7 +13,7 @@ import regex
 from plbert.core.console import warn
 from plbert.core.errors import InputError
 from plbert.maps.symbols import JOINER, PUNCTUATION
-from plbert.text import back_ends, sentences
+from plbert.text import accentors, back_ends, sentences
 from plbert.text.align import Span, align
 from plbert.text.characters import BRACKETS, NO_BRACKETS, canonical, has_inner_capital, tokenize, with_our_marks
 from plbert.text.g2p import Segmenter
@@ -72,8 +72,14 @@ class Pipeline:
                 f"These phonemes came from the Python function {spec.g2p!r}. "
                 f"If you trust it, allow it with --g2p {spec.g2p} (in Python: g2p={spec.g2p!r})."
             )
-        if (version := installed_version(spec.g2p)) != spec.g2p_version:
+        version = installed_version(spec.g2p)
+        if version != spec.g2p_version:
             warn(f"the corpus was made with {spec.description} and {version} is installed: phonemes may differ.")
+        accentor = spec.rules.accentor
+        if accentor and accentors.installed_version(accentor) != spec.accentor_version:
+            warn(
+                f"the corpus was made with another version of {accentor}, {spec.accentor_version}: phonemes may differ."
+            )
         return cls(spec)
 
     def line(self, text: str) -> Utterance:
@@ -143,7 +149,7 @@ class Pipeline:
             return self._respelled(self._speak(sentence, must_align))
         finally:
             if self._g2p.recover():
-                for token in tokenize(sentence, self.spec.rules.split_hyphens):
+                for token in self._marked(tokenize(sentence, self.spec.rules.split_hyphens)):
                     self.pronounce.remembered.pop(token, None)
                 raise UnspeakableError("unreadable word", sentence)
 
@@ -200,13 +206,15 @@ class Pipeline:
         result = Utterance(sentence)
         parts: list[str] = []
         offset = 0
-        for words, alone, mark in self._clauses(sentence):
+        for words, read, alone, mark in self._clauses(sentence):
             if words:
                 known = len(words) == 1 and len(words[0]) > 1 and not has_inner_capital(words[0])
-                heard = alone[0] if known else self.pronounce(" ".join(words))
+                heard = alone[0] if known else self.pronounce(" ".join(read))
                 spans = align(heard, alone if len(words) > 1 else [heard])
                 if spans is None and self._revised:  # a lone letter or an acronym may be read either way
-                    spans = align(heard, [self.pronounce(word) or own for word, own in zip(words, alone, strict=True)])
+                    spans = align(
+                        heard, [self.pronounce(word) or sounds for word, sounds in zip(read, alone, strict=True)]
+                    )
                 if spans is None and must_align:
                     raise UnspeakableError("not aligned", sentence)
                 if spans is None or self.pronounce.has_notation(heard):
@@ -241,23 +249,37 @@ class Pipeline:
         result.text = sentence
         return result
 
-    def _clauses(self, sentence: str) -> Iterator[tuple[list[str], list[str], str]]:
-        """Yields each clause: its spoken words, each word's phonemes when read alone, and its closing punctuation."""
+    def _marked(self, tokens: list[str]) -> list[str]:
+        """The tokens as the G2P gets them. A word that has no stress, or an entry in the lexicon, stays as it is."""
+        rules = self.spec.rules
+        if not rules.accentor or not tokens:
+            return tokens
+        entries = self.pronounce.look_up(tokens) if self.spec.lexicon else [None] * len(tokens)
+        rows = zip(tokens, accentors.marked(rules.accentor, tokens), entries, strict=True)
+        return [token if entry or rules.fold(token) in rules.unstressed else marked for token, marked, entry in rows]
+
+    def _clauses(self, sentence: str) -> Iterator[tuple[list[str], list[str], list[str], str]]:
+        """Yields each clause: its words as written and as read, their phonemes alone, and its closing punctuation."""
         words: list[str] = []
+        read: list[str] = []
         alone: list[str] = []
         remembered, size = self.pronounce.remembered.get, 0
         # Brackets have no symbol, so a clause that ended at one would be stressed for a pause that isn't there.
         ends = _MARKS if self._revised else _BREAKS
         by_size = self._revised and not sentence.isascii() and 2 * _size(sentence) >= _LONGEST_CLAUSE_BYTES
-        for token in tokenize(sentence, self.spec.rules.split_hyphens):
-            if token not in _BREAKS and (sounds := remembered(token) or self._alone(token, sentence)):
+        by_size |= bool(self.spec.rules.accentor)  # its marks add to the size
+        tokens = tokenize(sentence, self.spec.rules.split_hyphens)
+        for token, marked in zip(tokens, self._marked(tokens), strict=True):
+            sounds = "" if token in _BREAKS else remembered(marked) or self._alone(marked, sentence)
+            if sounds:
                 words.append(token)
+                read.append(marked)
                 alone.append(sounds)
-                size += by_size and _size(token) + 1
+                size += by_size and _size(marked) + 1
             if token in ends or len(words) == _LONGEST_CLAUSE_WORDS or size >= _LONGEST_CLAUSE_BYTES:
-                yield words, alone, token
-                words, alone, size = [], [], 0
-        yield words, alone, ""
+                yield words, read, alone, token
+                words, read, alone, size = [], [], [], 0
+        yield words, read, alone, ""
 
     def _alone(self, word: str, sentence: str) -> str:
         if (sounds := self.pronounce.alone(word)) is None:

@@ -12,6 +12,7 @@ from plbert.text.align import VOWELS
 from plbert.text.characters import has_inner_capital
 from plbert.text.espeak import Espeak, as_espeak_expects
 from plbert.text.g2p import G2P, Plugin, Verbatim
+from plbert.text.rewriting import Rewriter, SoundRules
 from plbert.text.spec import ESPEAK, VERBATIM, TextSpec
 
 _CARRIER = "tatatatata"
@@ -34,6 +35,8 @@ class Pronouncer:
         self._letters = spec.rules.letters | ({_ACUTE: ""} if spec.rules.stressed_vowels else {})
         names = sorted(spec.notation, key=len, reverse=True)
         self._notation = re.compile("|".join(map(re.escape, names)) or "(?!)")
+        self._before, self._after = Rewriter(spec.rules.before_g2p), Rewriter(spec.rules.after_g2p)
+        self._sound_rules = SoundRules(spec.rules) if spec.rules.sounds else None
         self.remembered: dict[str, str] = {}
         self._audible: set[str] = set()
         self._ipa: set[str] = set()
@@ -44,12 +47,18 @@ class Pronouncer:
     def __call__(self, text: str) -> str:
         for written, read in self._letters.items():
             text = text.replace(written, read)
+        if not self._sound_rules:
+            return self._by_g2p(text)
+        return " ".join(self._sound_rules(text, self._by_g2p).split())
+
+    def _by_g2p(self, text: str) -> str:
+        text = self._before(text)
         phonemes = self.g2p(as_espeak_expects(text) if self._revised and self._is_espeak else text)
         for wrong, right in self.spec.rules.phonemes.items():
             phonemes = phonemes.replace(wrong, right)
         if self._notation.search(phonemes):
             phonemes = self._notation.sub(lambda name: self.spec.notation[name[0]], phonemes)
-        return " ".join(phonemes.split())
+        return " ".join(self._after(phonemes).split())
 
     def alone(self, word: str) -> str | None:
         """How the word sounds by itself, or None if it can't be read."""
@@ -110,7 +119,7 @@ class Pronouncer:
         letters = [letter for letter in folded if letter in full]
         marked = sum(letter in full for letter in folded[: folded.index(_ACUTE)]) - 1
         vowels = list(re.finditer(f"([ˈˌ]?)({_VOWEL.pattern})", sounds))
-        if marked < 0 or len(vowels) != len(letters) or vowels[marked][1] == "ˈ":
+        if not full or marked < 0 or len(vowels) != len(letters) or vowels[marked][1] == "ˈ":
             return None
         for index, vowel in reversed(list(enumerate(vowels))):
             new = "ˈ" + full[letters[index]] if index == marked else reduced.get(vowel[2], vowel[2])

@@ -10,12 +10,13 @@ from plbert.config import Settings, validated
 from plbert.core.errors import InputError
 from plbert.core.files import PathLike, checksum, fingerprint, read_json, write_json
 from plbert.maps.symbols import JOINER, SymbolTable
-from plbert.text import back_ends, espeak
+from plbert.text import accentors, back_ends, espeak
 from plbert.text.characters import tokenize
 from plbert.text.g2p import Plugin
 from plbert.text.language import Rules, base_language, find_voice, load_rules, pick_language
 from plbert.text.lexicon import read_lexicon
 from plbert.text.normalize import Normalizer
+from plbert.text.rewriting import Rewriter
 from plbert.text.spelling import Spelling, spelling_for
 
 FILE_NAME = "pipeline.json"
@@ -24,12 +25,14 @@ ESPEAK, VERBATIM = "espeak", "none"
 # Revision 2 reads numbers by CLDR, gives only IPA, lets no sign be silent, and splits sentences with more care.
 # Revision 3 reads Markdown, addresses, phone numbers and sentences in capitals, and recites no character's code.
 REVISION = 3
+_FOR_ESPEAK = ("accentor", "unstressed", "alphabet", "sounds", "before_g2p", "after_g2p")
 
 
 class TextSpec(Settings):
     language: str
     g2p: str = ESPEAK
     g2p_version: str = ""
+    accentor_version: str = ""
     long_phones: bool = False
     rules: Rules = Rules()
     lexicon: dict[str, str] = {}
@@ -49,16 +52,20 @@ class TextSpec(Settings):
     ) -> "TextSpec":
         language, g2p = language_and_back_end(lang, g2p)
         rules = Rules() if g2p == VERBATIM else load_rules(language, language_file)
+        if g2p != ESPEAK:  # these keys mend or replace espeak-ng, and another G2P gets the text as it is
+            rules = rules.model_copy(update={key: getattr(Rules(), key) for key in _FOR_ESPEAK})
         spec = cls(
             language=language,
             g2p=g2p,
             g2p_version=installed_version(g2p),
+            accentor_version=accentors.installed_version(rules.accentor) if rules.accentor else "",
             long_phones=long_phones,
             rules=rules,
             revision=REVISION,
             notation=espeak.notation_of(language) if g2p == ESPEAK else {},
         )
         spec.normalizer().check()  # a fault in the rules shows now, not in a worker
+        Rewriter([*rules.sounds, *rules.before_g2p, *rules.after_g2p])
         return spec.with_lexicon(lexicon)
 
     def normalizer(self) -> Normalizer:

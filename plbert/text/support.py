@@ -1,21 +1,25 @@
 """`plbert languages`: each language's back end, and how far it can be trusted."""
 
 from functools import cache
-from typing import Any
+from typing import Any, Self
+
+from pydantic import Field
 
 from plbert.core.errors import InputError
 from plbert.core.files import shipped
-from plbert.core.records import Record
-from plbert.text import back_ends, espeak
-from plbert.text.language import base_language, load_rules, shipped_file
+from plbert.core.records import Record, is_absent
+from plbert.text import accentors, back_ends, espeak
+from plbert.text.language import Rules, base_language, load_rules, shipped_file
 from plbert.text.spec import ESPEAK
 
 MEASURED = "measured.json"
+_GOOD_PHONES, _GOOD_STRESS = 0.85, 0.95
 LEVELS = {
-    "good": "tested on real text, with rules for numbers and abbreviations",
-    "tested": "tested on real text; numbers are read by CLDR alone, and abbreviations by the back end",
+    "good": "pronounced as a public lexicon has it, tested on real text, and with rules for numbers and abbreviations",
+    "tested": "measured on real text or against a lexicon, but without such rules or without a known good pronunciation",
+    "doubtful": "under 85% of its phones agree with a public lexicon: listen before you train",
     "untested": "the back end has it: read some rows with `plbert show` before you train",
-    "needs extra": "the back end is not installed",
+    "needs extra": "its back end or its accentor is not installed",
     "refused": "no spaces between words, so it needs your own --g2p",
 }
 
@@ -23,25 +27,33 @@ LEVELS = {
 class Measured(Record):
     """Shares between 0 and 1. `docs/results.md` says what each is of."""
 
-    numbers: float | None = None
-    numbers_by_cldr_alone: float | None = None
-    sentences_lost: float | None = None
-    wrong_splits: float | None = None
-    notation: float | None = None
-    stress: dict[str, float] | None = None  # by G2P
+    numbers: float | None = Field(None, exclude_if=is_absent)
+    numbers_by_cldr_alone: float | None = Field(None, exclude_if=is_absent)
+    sentences_lost: float | None = Field(None, exclude_if=is_absent)
+    wrong_splits: float | None = Field(None, exclude_if=is_absent)
+    notation: float | None = Field(None, exclude_if=is_absent)
+    lexicon_words: float | None = Field(None, exclude_if=is_absent)
+    lexicon_phones: float | None = Field(None, exclude_if=is_absent)
+    stress: dict[str, float] | None = Field(None, exclude_if=is_absent)  # by G2P or accentor
 
 
 class Measurements(Record):
-    """`configs/measured.json`, which `tools/bench_text.py --write` makes."""
+    """`configs/measured.json`, which `bench_text.py` and `bench_pronunciation.py` under `tools/` write."""
 
     espeak: str
     languages: dict[str, Measured]
 
+    def updated(self, new: dict[str, Measured]) -> Self:
+        languages = dict(self.languages)
+        for voice, measured in new.items():
+            languages[voice] = languages.get(voice, Measured()).model_copy(update=measured.model_dump())
+        return self.model_copy(update={"languages": dict(sorted(languages.items()))})
+
 
 def best_g2p(language: str) -> str:
     """The G2P that was measured to stress most words rightly."""
-    stress = _measured(base_language(language)).stress or {ESPEAK: 1}
-    return max(stress, key=stress.__getitem__)
+    stress = _measured(base_language(language)).stress or {}
+    return max((g2p for g2p in stress if g2p in (ESPEAK, *back_ends.BACK_ENDS)), key=stress.__getitem__, default=ESPEAK)
 
 
 def better_g2p(language: str, g2p: str) -> str:
@@ -61,12 +73,20 @@ def languages() -> dict[str, list[dict[str, Any]]]:
     for code, name in espeak.installed()[1].items():
         if not back_ends.back_end_for(code):
             refused = back_ends.is_unspaced(code)
-            rows.append(_row(code, name, "none" if refused else "espeak-ng", "refused" if refused else _level(code)))
+            rows.append(
+                _row(
+                    code,
+                    name,
+                    "none" if refused else best_g2p(code).replace(ESPEAK, "espeak-ng"),
+                    "refused" if refused else _level(code),
+                )
+            )
     return {"languages": sorted(rows, key=lambda row: row["code"])}
 
 
 def shipped_text(code: str) -> str:
-    if not (file := shipped_file(code)):
+    file = shipped_file(code)
+    if not file:
         known = ", ".join(sorted(path.stem for path in shipped("languages").glob("*.yaml")))
         raise InputError(f"plbert ships no language file for {code!r}, only for {known}. Yours can start empty.")
     return file.read_text(encoding="utf-8")
@@ -86,10 +106,16 @@ def _own_back_end(g2p: str) -> dict[str, Any]:
 
 
 def _level(code: str) -> str:
-    if _measured(code).sentences_lost is None:
-        return "untested"
-    rules = load_rules(code, shipped_file(code))
-    return "good" if rules.numbers or rules.reading.words else "tested"
+    measured, file = _measured(code), shipped_file(code)
+    rules = load_rules(code, file) if file else Rules()
+    if rules.accentor and not accentors.is_installed(rules.accentor):
+        return "needs extra"
+    if measured.lexicon_phones is not None and measured.lexicon_phones < _GOOD_PHONES:
+        return "doubtful"
+    is_well_pronounced = measured.lexicon_phones or max((measured.stress or {"": 0}).values()) >= _GOOD_STRESS
+    if is_well_pronounced and measured.sentences_lost is not None and (rules.numbers or rules.reading.words):
+        return "good"
+    return "untested" if measured == Measured() else "tested"
 
 
 def _row(code: str, name: str, back_end: str, support: str) -> dict[str, Any]:

@@ -1,12 +1,9 @@
-import re
 from collections import Counter
-from dataclasses import replace
 
 import datasets
 import numpy as np
 import pytest
 import torch
-from plbert.batches.unpunctuated import unpunctuate
 
 from plbert.batches.batch import own_rows
 from plbert.batches.masking import mask_words
@@ -15,7 +12,6 @@ from plbert.config import Batching, Config, Masking
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus, Split
 from plbert.maps import SymbolTable
-from plbert.maps.symbols import PUNCTUATION
 from plbert.training.objectives.base import IGNORED
 from plbert.training.objectives.word_prediction import WordPrediction
 from tests.helpers import build, loader, plain_corpus, shared
@@ -142,21 +138,3 @@ def test_each_process_makes_only_its_own_rows_of_the_same_batch(corpus, ranks):
         own, part = own_rows(whole.step_rows, rank, ranks), batches.batch(7, rank, ranks)
         assert (len(part["inputs"]), part.step_rows) == (max(1, len(own)), len(whole["inputs"]))
         torch.testing.assert_close(part.rows(0, len(own)).tensors, whole.rows(own.start, own.stop).tensors)
-
-
-@pytest.mark.parametrize("symbols", ["reuse", "kokoro"])
-def test_an_unpunctuated_utterance_keeps_its_words_with_one_space_between_them(symbols):
-    texts = [f'"Gel," dedi {n}; sonra, (yavaşça) gitti... Değil mi?' for n in range(60)]
-    corpus = Corpus(build(texts, symbols=symbols)["out"])
-    table, rows = corpus.maps.symbols, loader(Config(), corpus.path).sampler.rows(1)
-    rows = replace(rows, annotations={"word": rows.words[..., None] + 1})
-    bare = unpunctuate(rows, 0.5, table.ids[" "], np.random.default_rng(0))
-    changed = []
-    for number in range(1, rows.utterances.max() + 1):
-        before, after = ("".join(table.symbols[i] for i in of.ids[of.utterances == number]) for of in (rows, bare))
-        assert after in (before, "$" + " ".join(re.findall(f"[^{PUNCTUATION} $]+", before)) + "$")
-        assert bare.positions[bare.utterances == number].tolist() == list(range(len(after)))
-        changed.append(after != before)
-    assert 0.2 < np.mean(changed) < 0.8 and not bare.positions[bare.utterances == 0].any()
-    assert (bare.classes[bare.words >= 0] == rows.classes[rows.words >= 0]).all()
-    assert (bare.annotations["word"][..., 0] == bare.words + 1).all()

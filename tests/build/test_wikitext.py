@@ -1,3 +1,5 @@
+import multiprocessing
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -87,7 +89,10 @@ def test_deep_nesting_is_refused():
     "piece", ["<ref>", "<ref ", "[http://a ", "(", "(a, ", "]]", "<span ", "[[a]]", "__a", "'", "}}"]
 )
 def test_a_huge_page_of_unclosed_markup_ends(piece):
-    assert len("".join(prose("A " + piece * 100_000))) <= 2 + len(piece) * 100_000
+    """It takes under a second, and a pattern that backtracks takes hours. Only a process can be stopped in one."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        paragraphs = pool.apply_async(prose, ["A " + piece * 100_000]).get(timeout=60)
+    assert len("".join(paragraphs)) <= 2 + len(piece) * 100_000
 
 
 @given(

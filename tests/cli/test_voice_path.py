@@ -1,11 +1,11 @@
-"""From a language code to speech, by pasting each printed next step. The voice is a real Kokoro, untrained."""
+"""From a language code to speech with no flags. The voice is a real Kokoro, small and untrained."""
 
-import io
 import re
 import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import soundfile
 import torch
@@ -13,13 +13,21 @@ import torch
 import plbert
 from plbert.api.demo import SAMPLE
 from plbert.core.errors import InputError
+from plbert.core.hub import KOKORO_GRAPH
 from plbert.corpus.store import Corpus
 from plbert.runs.run import Run
 from plbert.text.spelling import is_kokoros
-from tests.helpers import cli, write
+from tests.helpers import SENTENCES, cli, cli_json, shared, write
 from tests.hub import hub, use_hub
-from tests.training.test_targets import save_bert
-from tests.voices import save_voice, with_newer_names
+from tests.voices import save_kokoro, save_voice
+
+pytestmark = pytest.mark.usefixtures("downloaded")
+BUILD = ["build-map", "--lang", "tr", "--source", SAMPLE, "--workers", 1]
+
+
+@pytest.fixture
+def voice(kokoro_export):
+    return Path(shutil.copytree(kokoro_export / "voices/tr", "voices/tr"))
 
 
 def pasted(done, *more):
@@ -27,50 +35,93 @@ def pasted(done, *more):
     return cli(*shlex.split(re.search(r"Next: .*?plbert (.+)$", done.stdout.strip())[1]), *more)
 
 
-def test_each_next_step_leads_on_to_speech(real_kokoro, monkeypatch):
+def test_each_next_step_leads_on_to_speech_with_no_warning(monkeypatch):
     for name in (
         "build.summary.ENOUGH_TEXT",
         "evaluation.readiness.ENOUGH_TEXT",
         "evaluation.readiness.ENOUGH_TRAINING",
     ):
         monkeypatch.setattr(f"plbert.{name}", 1000)
-    monkeypatch.setattr("plbert.voice.bridge._TUNING_STEPS", 2)
-    torch.save(torch.zeros(510, 1, 256), style := io.BytesIO())
-    files = {path.name: path.read_bytes() for path in real_kokoro.parent.iterdir()}
-    with hub("hexgrad/Kokoro-82M", files | {"voices/af_heart.pt": style.getvalue()}) as address:
-        use_hub(monkeypatch, address, Path("hub").resolve())
-        built = cli("build-map", "--lang", "tr", "--voice", "kokoro", "--source", SAMPLE, "--workers", 1)
-        corpus = Corpus("data/tr")
-        assert is_kokoros(corpus.maps.symbols) and corpus.text.g2p == "turkce-vurgu"
-        save_bert("data/tr", folder="google-bert/bert-base-multilingual-cased")
-        trained = pasted(built, "--config", "tiny")
-        assert Run("runs/tr").newest().config.voice.model == "kokoro"
-        exported = pasted(trained)
-        assert "train_first.py" in exported.stdout and "train_finetune.py" not in exported.stdout
-        assert "Only a fine-tune" in pasted(exported).stdout and soundfile.info("hello.wav").duration > 0.5
-        said = plbert.say("Su.", "my_voice", "before.wav", stock="stock.wav")
-        assert set(said) >= {"out", "seconds", "phonemes", "style", "fine_tuned", "stock"}
+    monkeypatch.setattr("plbert.branch.building._MAX_PIECES_A_WORD", 99)  # the stand-in BERT knows few words
+    built = cli(*BUILD)
+    corpus = Corpus("data/tr")
+    assert is_kokoros(corpus.maps.symbols) and corpus.text.g2p == "turkce-vurgu"
+    trained = pasted(built, "--config", "tiny")
+    assert Run("runs/tr").newest().config.voice.model == "kokoro"
+    exported = pasted(trained)
+    assert plbert.load("voices/tr").encode("Su.").word_vectors.any()
+    said = pasted(exported)
+    assert "plbert adapt" in said.stdout and soundfile.info("speech.wav").duration > 0.5
+    assert [done.stderr for done in (built, trained, exported, said) if "warning" in done.stderr] == []
+    assert plbert.phonemize(SENTENCES, "tr") == plbert.phonemize(SENTENCES, data="data/tr")
 
-        # The recipe saves weight norm by torch's newer names, and a fine-tune moves the branch's projection.
-        parts = torch.load("my_voice/kokoro-v1_0_plbert.pth")["net"]
-        parts["decoder"] = with_newer_names(parts["decoder"])
-        for name, weight in (("same", 0.0), ("after", 0.01)):
-            parts["bert"]["text_projection.weight"] = torch.full((128, 16), weight)
-            torch.save({"net": parts}, "tuned.pth")
-            plbert.say("Su.", "my_voice", f"{name}.wav", weights="tuned.pth")
-    before, same, after, stock = (Path(f"{name}.wav").read_bytes() for name in ("before", "same", "after", "stock"))
-    assert before == same and len({before, after, stock}) == 3
+
+def test_a_checkpoint_beside_the_published_config_is_a_voice():
+    file = save_kokoro("published/kokoro-v1_0.pth")
+    ours = file.with_name("config.json").read_text("utf-8")
+    published = shared("kokoro/config.json").read_text("utf-8")
+    write(file.with_name("config.json"), ours[: ours.index('"vocab"')] + published[published.index('"vocab"') :])
+    cli(*BUILD, "--voice", file)
+    cli("train", "--config", "tiny", "--steps", 2)
+    cli("export", "--text-model", "none")
+    assert cli_json("say", "Su.")["seconds"] > 0
+
+
+def test_kokoros_own_encoder_speaks_without_a_text_branch():
+    cli(*BUILD)
+    assert plbert.export("kokoro", data="data/tr", text_model="none")["text_branch"] is None
+    said = plbert.say("Su.", stock="stock.wav")
+    assert Path(said["out"]).read_bytes() == Path("stock.wav").read_bytes()
+
+
+def test_none_gives_the_plain_forms_and_the_other_voice_is_refused_with_its_command():
+    shutil.rmtree(".cache/kokoro")
+    shutil.rmtree("google-bert")
+    cli(*BUILD, "--voice", "none")
+    cli("train", "--config", "tiny", "--steps", 1)
+    result = cli_json("export")
+    assert (result["to"], result["text_branch"], result["tts_checkpoint"]) == ("styletts2", None, None)
+    assert plbert.phonemize(SENTENCES, "tr", voice="none") == plbert.phonemize(SENTENCES, data="data/tr")
+    command = re.search(r"run: plbert (.+?) &&", cli("export", "--to", "kokoro", status=2).stderr)[1]
+    cli(*shlex.split(command), "--workers", 1)
+    assert is_kokoros(Corpus("data/tr-kokoro").maps.symbols)
+    cli("train", "--data", "data/tr-kokoro", "--config", "tiny", "--steps", 1, "--teacher", "none")
+    save_voice("styletts2.pth", 64)
+    with pytest.raises(InputError, match="build-map --lang tr --voice styletts2"):
+        plbert.export("runs/tr-kokoro", to="styletts2", tts_checkpoint="styletts2.pth")
 
 
 def test_flags_override_the_voice_and_too_little_text_is_said():
-    save_voice("voice.pth", 64, net=False)
-    flags = ["--voice", "voice.pth", "--source", SAMPLE, "--workers", 1, "--g2p", "espeak", "--symbols", "reuse"]
-    assert "Next: Add text" in cli("build-map", "--lang", "tr", *flags).stdout
-    assert not is_kokoros(Corpus("data/tr").maps.symbols) and Corpus("data/tr").text.g2p == "espeak"
-    plbert.train(config="tiny", steps=1, teacher="none")
-    assert not Run("runs/tr").newest().config.has_teacher
+    assert "Next: Add text" in cli(*BUILD, "--g2p", "espeak", "--symbols", "reuse").stdout
+    corpus = Corpus("data/tr")
+    assert not is_kokoros(corpus.maps.symbols) and corpus.text.g2p == "espeak" and not corpus.manifest.voice
     with pytest.raises(InputError, match="Did you mean 'kokoro'"):
         plbert.build_map("tr", SAMPLE, voice="kokorro")
+
+
+def test_say_takes_a_file_or_standard_input_and_replaces_nothing_unasked(voice):
+    text = " ".join(SENTENCES)
+    write("speech.wav", "mine")
+    results = [cli_json("say", text), cli_json("say", write("book.txt", text, "utf-16")), cli_json("say", stdin=text)]
+    assert [result["out"] for result in results] == ["speech-2.wav", "speech-3.wav", "speech-4.wav"]
+    assert len({Path(result["out"]).read_bytes() for result in results}) == 1 and len(results[0]["phonemes"]) > 1
+    assert Path("speech.wav").read_bytes() == b"mine"
+    assert "There is no file gone.txt" in cli("say", "gone.txt", status=2).stderr
+    assert cli_json("say", text, "--speed", 0.25)["seconds"] > 2 * results[0]["seconds"]
+
+
+def test_a_style_comes_from_the_hub_or_a_file_and_never_holds_nan(voice, monkeypatch):
+    vectors = np.random.default_rng(0).normal(0, 0.1, (510, 256)).astype(np.float32)
+    torch.save(torch.from_numpy(vectors)[:, None], "mine.pt")
+    with hub(KOKORO_GRAPH, {"voices/ef_dora.bin": vectors.tobytes()}) as address:
+        use_hub(monkeypatch, address, Path("hub").resolve())
+        spoken = [Path(plbert.say("Su.", style=style)["out"]).read_bytes() for style in ("ef_dora", "mine.pt", None)]
+        assert spoken[0] == spoken[1] != spoken[2]
+        with pytest.raises(InputError, match="Can't get the style nobody"):
+            plbert.say("Su.", style="nobody")
+    torch.save(torch.full((510, 1, 256), torch.nan), "broken.pt")
+    with pytest.raises(InputError, match="NaN"):
+        plbert.say("Su.", style="broken.pt")
 
 
 def test_a_deleted_run_frees_its_corpus(corpus):

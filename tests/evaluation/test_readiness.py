@@ -51,7 +51,6 @@ def with_branch(plain, branched, step=1000):
         (TAUGHT, 600, 1, SavedProbes(), "not ready", "finish"),
         (TAUGHT | {"steps": 40}, 40, 1, SavedProbes(), "not ready", "--steps 889"),
         (TAUGHT | {"voice.dimensions": None, "steps": 200}, 200, 0.98, SavedProbes(), "probably ready", "export"),
-        ({"teacher.model": "bert"}, 1000, 1, SavedProbes(), "harmless", "--teacher auto"),
         ({}, 1000, 1, SavedProbes(), "harmless", "--teacher auto"),
         ({"losses.symbol": 0}, 1000, 1, SavedProbes(), "not ready", "--teacher auto"),
     ],

@@ -1,23 +1,18 @@
-import shutil
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import sync_playwright
 
 import plbert
-from plbert import report
 from plbert.api.demo import SAMPLE
+from plbert.evaluation import report
 from tests.evaluation.test_probes import treebank
-from tests.helpers import cli, plain_corpus, write
+from tests.helpers import browser, cli, plain_corpus, write
 
 HOSTILE = "<img src=x onerror=alert(x)><script>document.title='x'</script> " + "ş" * 90 + "."
 
 
 def test_the_page_in_a_browser():
-    if not (
-        browser_path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    ):
-        pytest.skip("needs Chromium")
+    browser_path = browser()
     plain_corpus("tr", [SAMPLE, write("<b>&.txt", HOSTILE)], workers=1)
     plbert.train(config="tiny", stop_at=25)
     assert "step 25 of 40" in Path("runs/tr/report.html").read_text("utf-8")

@@ -13,13 +13,19 @@ from plbert.evaluation.speech.reading import read_recording
 from plbert.evaluation.speech.scores import Resampled
 from plbert.evaluation.speech.task import LENGTH, PAUSE, PITCH, speech_task
 from plbert.maps import SymbolTable
-from plbert.speech.textgrids import Recording, TimedWord, read_alignments
+from plbert.speech.clips import Skipped
+from plbert.speech.textgrids import read_alignments
+from plbert.speech.timed_words import TimedClip, TimedWord
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
 from tests.helpers import cli, write
 from tests.voices import save_grid, save_recordings
 
 WORDS = [(0.1, 0.4, "küçük"), (0.4, 0.5, "sil"), (0.5, 0.9, "gemi"), (0.9, 1.2, "xyz")]
+
+
+def aligned():
+    return read_alignments(Path("in"), Skipped())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -29,7 +35,7 @@ def test_a_textgrid_is_read_as_praat_and_the_aligner_save_it(form, encoding):
     write(path, path.read_text(encoding="utf-8").replace("\n", "\r\n"), encoding)
     write("in/anna/a.lab", "Küçük gemi,\r\nxyz.\r\n", encoding)
     words = [TimedWord("küçük", 0.1, 0.4, True), TimedWord("gemi", 0.5, 0.9, True), TimedWord("xyz", 0.9, 1.2, False)]
-    assert read_alignments(Path("in")) == [Recording("a", "anna", "Küçük gemi, xyz.", words, None)]
+    assert aligned() == [TimedClip("anna/a", "anna", "Küçük gemi, xyz.", words, pytest.approx(1.3), None)]
 
 
 def test_the_text_is_the_lists_last_column_or_a_file_of_that_name_or_none(capsys):
@@ -37,7 +43,7 @@ def test_the_text_is_the_lists_last_column_or_a_file_of_that_name_or_none(capsys
         save_grid(f"in/grids/{name}.TextGrid", WORDS)
     write("in/metadata.csv", "file;text;normalized\nwavs/a.wav;2 gemi;iki gemi\n")
     write("in/texts/b.txt", "Gemi.")
-    assert [recording.text for recording in read_alignments(Path("in"))] == ["iki gemi", "Gemi.", None]
+    assert [recording.text for recording in aligned()] == ["iki gemi", "Gemi.", None]
     assert "1 of 3 recordings in in have no text" in capsys.readouterr().err
 
 
@@ -53,20 +59,20 @@ def test_a_wrong_file_is_named(name, content, message):
     save_grid("in/a.TextGrid", WORDS)
     write(f"in/{name}", content)
     with pytest.raises(InputError, match=message):
-        read_alignments(Path("in"))
+        aligned()
 
 
 def test_a_textgrid_that_is_cut_off_between_words_is_refused():
     save_grid(path := Path("in/a.TextGrid"), WORDS)
     write(path, path.read_text(encoding="utf-8").partition("intervals [4]")[0])
     with pytest.raises(InputError, match="cut off"):
-        read_alignments(Path("in"))
+        aligned()
 
 
 def test_aligned_words_are_found_in_the_phonemes_and_others_are_not_scored():
     words = [TimedWord(text, 0, 0, True) for text in ("well", "picture-books", "cost", "um", "two", "dollars")]
     pipeline, table = Pipeline(TextSpec.create("en-us")), SymbolTable()
-    read = read_recording(Recording("a", ".", "Well, picture-books cost $2.", words, None), pipeline, table)
+    read = read_recording(TimedClip("a", ".", "Well, picture-books cost $2.", words, 0, None), pipeline, table)
     spoken = ["".join(table.symbols[index] for index in read.ids[start:end]) for start, end in read.spans]
     assert [sounds.replace(" ", "") for sounds in spoken] == ["wˈɛl", "pˈɪktʃɚbˈʊks", "kˈɔst", "", "tˈuː", "dˈɑːlɚz"]
 
@@ -77,7 +83,7 @@ def test_targets_and_a_split_that_keeps_chapters_whole():
         for old in (path, path.with_suffix(".wav")):
             old.rename(old.with_stem(f"ch{number % 10}x-{number}"))
     Path("in/metadata.csv").unlink()
-    task = speech_task(Path("in"))
+    task = speech_task("in", aligned(), Skipped())
     chapters = [recording.name[:3] for recording in task.recordings]
     assert task.fitted == 32 and not set(chapters[:32]) & set(chapters[32:])
     words, targets = [word.text for each in task.recordings for word in each.words], np.concatenate(task.targets)
@@ -87,7 +93,7 @@ def test_targets_and_a_split_that_keeps_chapters_whole():
 
     soundfile.write(task.recordings[0].audio, np.zeros(4000), 8000)
     with pytest.raises(InputError, match="Was it trimmed"):
-        speech_task(Path("in"))
+        speech_task("in", aligned(), Skipped())
 
 
 def test_the_metrics_are_the_mean_error_and_the_share_of_pairs_in_order():
@@ -104,7 +110,7 @@ def test_the_metrics_are_the_mean_error_and_the_share_of_pairs_in_order():
 
 def test_states_that_lose_the_commas_predict_pauses_worse():
     save_recordings("in", 60)
-    task, table, pipeline = speech_task(Path("in")), SymbolTable(), Pipeline(TextSpec.create("tr"))
+    task, table, pipeline = speech_task("in", aligned(), Skipped()), SymbolTable(), Pipeline(TextSpec.create("tr"))
     readings = [read_recording(recording, pipeline, table) for recording in task.recordings]
     trial, codes = Trial(task, [readings]), torch.eye(len(table))
     whole = trial.score("whole", readings, len(table), lambda rows: [codes[ids] for ids in rows])

@@ -24,7 +24,7 @@ from plbert.training.model import PretrainingModel
 from plbert.training.objectives import OBJECTIVES, objectives_of
 from plbert.training.step import TrainStep
 from tests.helpers import loader, logged
-from tests.voices import save_bert, save_voice
+from tests.voices import save_voice
 
 CONFIG = Config(model=Shape(hidden=64, heads=2, ffn=128, layers=2))
 
@@ -69,10 +69,8 @@ def test_micro_batches_dont_change_the_step(parts):
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16, torch.float32])
 def test_a_whole_step_makes_no_tensor_on_a_fixed_device_and_never_waits(corpus, dtype):
     """Fake tensors raise when devices are mixed, and have no values to wait for."""
-    save_bert(corpus)
     save_voice("voice.pth", 64)
-    plbert.teach("bert", corpus, dimensions=8)
-    teachers = {"teacher": {"model": "bert", "dimensions": 8}, "voice": {"model": "voice.pth", "dimensions": 8}}
+    teachers = {"voice": {"model": "voice.pth", "dimensions": 8}}
     config = validated(Config, preset("tiny") | flat(teachers), "")
     objectives = objectives_of(config, Mixture([corpus]))
     batch, counts = Loader(Mixture([corpus]), config, objectives).batch(1), {each.name: 10 for each in objectives}

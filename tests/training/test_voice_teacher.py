@@ -5,22 +5,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from plbert.distillation.store import VectorStore
 
 import plbert
 from plbert.batches.rows import Rows
 from plbert.batches.translation import translate
-from plbert.config import Config, preset, validated
+from plbert.config import Config
 from plbert.core.errors import InputError, MismatchError
 from plbert.corpus.store import Corpus
 from plbert.maps import SymbolTable
 from plbert.runs.run import Run
 from plbert.text.spelling import kokoro_table, spelling_for
-from plbert.training import teachers
 from plbert.training.objectives.subspace import _basis
-from tests.helpers import SENTENCES, SMALLEST, build, cli_json, loader, logged, many_sentences
+from tests.helpers import SENTENCES, build, cli_json, contents, loader, logged
 from tests.hub import hub
-from tests.voices import save_bert, save_voice
+from tests.voices import save_voice
 
 
 def test_the_subspaces_directions_are_orthonormal():
@@ -52,42 +50,25 @@ def test_a_run_learns_from_a_voice_and_resumes_exactly_unless_the_voice_changed(
     assert plbert.train(teacher="moved.pth")["weights_sha256"] == whole["weights_sha256"]
     assert plbert.evaluate("runs/tr")["step"] == plbert.export("runs/tr", out="out")["step"] == 20
     save_voice("moved.pth", 128)
+    before = contents("runs/tr")
     with pytest.raises(MismatchError):
         plbert.train(steps=21)
+    assert contents("runs/tr") == before
     with pytest.raises(MismatchError, match=r"voice\.model is None"):
         plbert.train(steps=21, settings={"voice.model": None})
 
 
-def test_in_english_auto_takes_kokoro_and_says_what_it_downloads(capsys, monkeypatch):
-    build([f"The ship left on day {n}, at noon." for n in range(200)], "en-us", "data/en")
-    save_voice("kokoro-v1_0.pth", 64, net=False)
-    monkeypatch.setattr("plbert.training.teacher.fetch", lambda name: Path("kokoro-v1_0.pth"))
+def test_auto_takes_kokoro_and_a_text_model_is_sent_to_the_text_branch(corpus, downloaded):
     plbert.train(config="tiny", steps=1, teacher="auto")
-    assert "326 MB" in capsys.readouterr().err and Run("runs/en").newest().config.voice.model == teachers.KOKORO_GRAPH
-
-
-def test_where_kokoro_cant_read_auto_takes_a_text_model_and_a_resume_keeps_its_teacher(capsys):
-    corpus = build([f"бвг где{'ж' * n} зик" for n in range(40)], g2p="none", out="data/other")["out"]
-    save_bert(corpus, folder=teachers.MULTILINGUAL_BERT, size=64)  # a folder of that name is read before the Hub
-    plbert.train(run="runs/other", config="tiny", steps=2, stop_at=1, teacher="auto")
-    config = Run("runs/other").newest().config
-    assert "714 MB" in capsys.readouterr().err
-    assert (config.teacher.model, config.voice.model) == (teachers.MULTILINGUAL_BERT, None)
+    assert Run("runs/tr").newest().config.voice.model == "kokoro"
+    with pytest.raises(InputError, match="plbert export --text-model"):
+        plbert.train(run="other", config="tiny", teacher="google-bert/bert-base-multilingual-cased")
 
 
 def test_a_resume_with_auto_keeps_its_teacher(corpus):
     save_voice("voice.pth", 64)
     plbert.train(run="voiced", config="tiny", steps=2, stop_at=1, teacher="voice.pth")
     assert plbert.train(run="voiced", teacher="auto")["finished"]
-
-
-def test_a_text_model_that_cant_read_the_language_is_named(corpus, capsys):
-    save_bert(corpus)
-    plbert.teach("bert", corpus, dimensions=8)
-    assert "can't read" not in capsys.readouterr().err
-    build([f"бвг где{'ж' * n} зик" for n in range(40)], g2p="none", out="other")
-    plbert.teach("bert", "other", dimensions=8)
-    assert capsys.readouterr().err.count("bert can't read") == 1
 
 
 def test_kokoro_is_a_teacher_by_its_name_on_the_hub(corpus):
@@ -119,22 +100,6 @@ def test_teachers_that_cant_work_are_refused(corpus):
     assert not Path("runs").exists()
 
 
-def test_a_text_teacher_reads_only_what_the_run_will(monkeypatch):
-    monkeypatch.setattr("plbert.training.trainer.steps_for_time", lambda *_: 130)
-    monkeypatch.setattr("plbert.corpus.store._BLOCK_ROWS", 40)
-    monkeypatch.setattr("plbert.batches.sampler._GROUP_BLOCKS", 4)
-    monkeypatch.setattr("plbert.distillation.vectors._FITTED_WORDS", 500)
-    corpus = Corpus(build(many_sentences(5000), out="data/tr")["out"])
-    save_bert(corpus.path)
-    settings = SMALLEST | {"teacher.model": "bert", "teacher.dimensions": 8}
-    teacher = validated(Config, preset("tiny") | settings, "").teacher
-    plbert.train(config="tiny", steps=2, settings=settings)
-    first = VectorStore(corpus, teacher).made
-    plbert.train(run="timed", config="tiny", minutes=0.1, settings=settings)  # into the next window
-    assert len(first) < 0.6 * len(corpus.train.block_sizes) and first < VectorStore(corpus, teacher).made
-    assert len(VectorStore(corpus, teacher).made) < len(corpus.train.block_sizes) and plbert.verify("timed")["ok"]
-
-
 def test_a_voice_that_cant_read_the_corpus_is_no_teacher():
     save_voice("voice.pth", 64)
     build([f"бвг где{'ж' * n} зик" for n in range(40)], g2p="none", out="data/other")
@@ -146,6 +111,6 @@ def test_a_teachers_row_that_overflows_is_cut_and_unknown_symbols_have_no_place(
     ours, theirs = SymbolTable(), kokoro_table()
     ids = np.array([[0, *ours.encode("ɚ ɚʘ"), 0], [0, *ours.encode('"a'), 0, 0, 0]])
     utterances, positions = np.array([[1] * 6, [2] * 4 + [0] * 2]), np.array([range(6), [0, 1, 2, 3, 0, 0]])
-    found = translate(Rows(ids, utterances, positions, ids, ids, {}), ours, theirs, spelling_for(theirs, "en-us"))
+    found = translate(Rows(ids, utterances, positions, ids, ids), ours, theirs, spelling_for(theirs, "en-us"))
     assert ["".join(theirs.symbols[index] for index in row) for row in found.ids] == ["$əɹ əɹ", '$"a$$$']
     assert found.places.tolist() == [[0, 1, 3, 4, -1, -1], [0, 1, 2, 3, -1, -1]]

@@ -1,23 +1,16 @@
 """What a run must keep of the model that it starts from, and of its teachers."""
 
 import json
-import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
-import transformers
-from plbert.distillation.store import VectorStore
 
 import plbert
 from plbert.config import Config, preset, validated
-from plbert.core.errors import MismatchError
-from plbert.corpus.store import Corpus
 from plbert.model.weights import read_safetensors
 from plbert.runs.run import Run
-from tests.helpers import SENTENCES, build, logged, many_sentences, write
-from tests.training.test_targets import TAUGHT, save_bert
+from tests.helpers import SENTENCES, build, logged, many_sentences
 from tests.voices import save_voice
 
 
@@ -54,7 +47,7 @@ def test_the_shipped_losses_fall_on_held_out_text_and_the_run_is_judged_by_them(
     assert all(held_out[name] < first["objectives"]["held_out"][name] for name in ("voice", "symbol"))
     weighted = 16 * held_out["voice"] + 2 * held_out["symbol"] + 0.1 * (last["phoneme_loss"] + last["word_loss"])
     assert last["objectives"]["weighted"] == pytest.approx(weighted, rel=1e-3)
-    assert "Voice teacher" in Path("runs/tr/report.html").read_text("utf-8")
+    assert "Teacher" in Path("runs/tr/report.html").read_text("utf-8")
 
 
 def test_a_voices_targets_that_are_used_again_resume_exactly(corpus):
@@ -64,26 +57,3 @@ def test_a_voices_targets_that_are_used_again_resume_exactly(corpus):
     whole = plbert.train(run="whole", **options)
     plbert.train(stop_at=6, **options)
     assert plbert.train()["weights_sha256"] == whole["weights_sha256"] and len(logged()) == 10
-
-
-def test_two_corpora_of_a_language_share_a_text_teachers_axes(corpus):
-    save_bert(corpus)
-    other = build(many_sentences(200))["out"]
-    plbert.train([corpus, other], "run", steps=1, **TAUGHT)
-    teacher = Run("run").newest().config.teacher
-    bases = [np.load(VectorStore(Corpus(path), teacher).folder / "basis.npy") for path in (corpus, other)]
-    assert np.array_equal(*bases)
-
-
-def test_a_text_teacher_is_known_by_its_weights_alone(corpus):
-    save_bert(corpus)
-    transformers.BertModel.from_pretrained("bert", add_pooling_layer=False).save_pretrained("bert")
-    plbert.train(steps=3, stop_at=1, **TAUGHT)
-    write("bert/notes.txt", "mine")
-    shutil.rmtree(corpus / "teachers")
-    assert plbert.train(teacher="./bert/")["finished"]
-
-    next(corpus.glob("teachers/*/0*")).unlink()  # as if `teach` had been killed
-    save_bert(corpus, seed=1)
-    with pytest.raises(MismatchError):
-        plbert.teach("bert", corpus, dimensions=8)

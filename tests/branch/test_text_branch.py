@@ -11,8 +11,9 @@ from pathlib import Path
 import onnxruntime
 import pytest
 import torch
+from tokenizers import ByteLevelBPETokenizer, SentencePieceUnigramTokenizer
 from torch import nn
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, PreTrainedTokenizerFast
 
 import plbert
 from plbert.core.errors import InputError, MismatchError
@@ -146,6 +147,16 @@ def test_a_voices_own_encoder_takes_a_branch_and_a_weak_text_model_is_named(corp
     assert "--data" in cli(*options, status=2).stderr
     assert "hardly knows this language" in cli(*options, "--data", corpus).stderr
     assert json.loads(Path("out/export.json").read_bytes())["text_branch"]["unknown_pieces"] > 0.5
+
+
+@pytest.mark.parametrize("kind", [ByteLevelBPETokenizer, SentencePieceUnigramTokenizer])
+def test_a_text_model_that_cuts_words_otherwise_is_refused(run, kind):
+    """These are RoBERTa's and XLM-R's kinds of tokenizer."""
+    tokenizer = kind()
+    tokenizer.train_from_iterator(SENTENCES, vocab_size=300, show_progress=False)
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer._tokenizer).save_pretrained("other")
+    with pytest.raises(InputError, match=r"cuts them by (BPE|Unigram)"):
+        plbert.export(out="out", text_model="other")
 
 
 def test_eval_shows_the_branch_beside_the_plain_encoder(run, exported, brief_probe):

@@ -1,0 +1,108 @@
+"""Our forward pass against the `kokoro` package's, and the bridge's use of it."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import torch
+from torch import nn
+
+import plbert
+from plbert.core.errors import InputError
+from plbert.voice.network.synthesiser import Prosody
+from plbert.voice.voice import Voice
+from tests.helpers import PLBERT, REAL_HUB, SENTENCES, write
+from tests.voices import kokoro_model, with_newer_names
+
+IDS = torch.tensor([[0, 50, 83, 54, 156, 31, 16, 65, 156, 87, 123, 54, 46, 4, 0]])
+
+
+@pytest.fixture
+def model():
+    model, _ = kokoro_model()
+    model.predictor.duration_proj.linear_layer.bias.data.fill_(-3)
+    model.predictor.F0_proj.bias.data.fill_(120)
+    for name, tensor in model.named_parameters():  # at their first values, a mistake in these would not show
+        if any(part in name for part in (".norm.", "alpha", "gamma", "beta", "weight_g")):
+            tensor.data += 0.1 * tensor.data.abs().mean().clamp(min=0.1) * torch.randn_like(tensor)
+    return model
+
+
+def voice_of(model, names=dict):
+    torch.save({"net": {name: names(part.state_dict()) for name, part in model.named_children()}}, "voice.pth")
+    return Voice.read(Path("voice.pth"))
+
+
+@pytest.mark.parametrize(("names", "speed"), [(dict, 1), (with_newer_names, 0.7)])
+@torch.no_grad()
+def test_it_speaks_as_kokoros_own_code_does(model, names, speed, monkeypatch):
+    def same_noise(like):
+        samples = torch.arange(max(like.shape))
+        return (
+            torch.sin(1.3 * samples).view([size if size == len(samples) else 1 for size in like.shape]).expand_as(like)
+        )
+
+    monkeypatch.setattr(torch, "randn_like", same_noise)
+    curves = []
+    model.decoder.register_forward_pre_hook(lambda _, inputs: curves.extend(inputs[1:3]))
+    style, ours = 0.2 * torch.randn(1, 256), voice_of(model, names).synthesiser()
+    wanted, durations = model.forward_with_tokens(IDS, style, speed)
+    prosody = ours.prosody(model.bert(IDS), style, speed)
+    torch.testing.assert_close(prosody, Prosody(durations, *curves), atol=1e-3, rtol=1e-4)
+    # The source's phase adds up any rounding in the pitch, so the decoder gets the very same curves.
+    features = ours.features(IDS, Prosody(durations, *curves), style)
+    samples = ours.decoder.generator(features, curves[0], style[:, :128])[0]
+    assert (samples - wanted).norm() < 0.03 * wanted.norm()
+
+
+def test_what_it_writes_loads_into_kokoros_own_modules(model):
+    voice = voice_of(model)
+    voice.with_synthesiser(voice.synthesiser()).write_for_kokoro(Path("again.pth"))
+    fresh, _ = kokoro_model()
+    for name, part in torch.load("again.pth").items():
+        missing, unexpected = nn.DataParallel(getattr(fresh, name)).load_state_dict(part, strict=False)
+        assert not unexpected and all(".norm." in key for key in missing)
+    torch.testing.assert_close(voice_of(fresh).synthesiser().state_dict(), voice.synthesiser().state_dict())
+
+
+def test_a_tensor_that_is_missing_or_has_no_place_is_named(model):
+    voice = voice_of(model)
+    decoder = voice.parts["decoder"]
+    for changed in (decoder | {"extra.bias": torch.ones(1)}, {n: t for n, t in decoder.items() if n != "N_conv.bias"}):
+        with pytest.raises(InputError, match=r"(extra|N_conv)\.bias"):
+            voice.with_parts(decoder=changed).synthesiser()
+
+
+def test_tuning_the_bridge_brings_the_durations_nearer(kokoro_export, monkeypatch):
+    model, config = kokoro_model()
+    for tensor in model.predictor.duration_proj.parameters():  # durations that depend much on the text
+        tensor.data = tensor.data.abs() * 8 if tensor.ndim == 2 else tensor.data
+    torch.save({name: nn.DataParallel(part).state_dict() for name, part in model.named_children()}, "voice.pth")
+    write("config.json", json.dumps(config))
+    scores = []
+    for steps in (0, 60):
+        monkeypatch.setattr("plbert.voice.bridge._TUNING_STEPS", steps)
+        flags = {"tts_checkpoint": "voice.pth", "text_model": "none", "out": f"out{steps}"}
+        scores.append(plbert.export(kokoro_export / "runs/tr", **flags)["bridge"]["durations_r"])
+    assert scores[1] > scores[0] + 0.002
+
+
+@pytest.mark.slow
+def test_the_published_graph_gives_a_kokoro_that_speaks_voiced_sounds():
+    """It downloads the real graph, and skips where the Hub is out of reach."""
+    from plbert.speech.audio import read_audio
+    from plbert.speech.features import track_pitch
+
+    environment = {name: value for name, value in os.environ.items() if name not in REAL_HUB}
+    environment |= {name: value for name, value in REAL_HUB.items() if value}
+    plbert.build_map("tr", write("text.txt", "\n".join(SENTENCES)), workers=1)
+    command = [*PLBERT, "export", "--run", "kokoro", "--text-model", "none"]
+    done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", check=False)
+    if "nor a model that the Hub gives us" in done.stderr:
+        pytest.skip("the Hub is out of reach")
+    assert done.returncode == 0, done.stderr
+    said = plbert.say(SENTENCES[0])
+    pitch = track_pitch(read_audio(Path(said["out"])))
+    assert 1.5 < said["seconds"] < 4 and (pitch > 0).mean() > 0.3 and 170 < pitch[pitch > 0].mean() < 280

@@ -1,0 +1,192 @@
+"""What `plbert adapt` gains, by judges that take part in no loss, on sentences that it was never given.
+
+    python tools/bench_adapt.py RECORDINGS --lang de [--run RUN] [--data DIR] [--audio-minutes 30] [--styles A.bin B.bin]
+
+The last --sentences clips are kept back. `plbert adapt` gets the first --audio-minutes of the rest, and is timed. Then
+the kept sentences are spoken by stock Kokoro, on the same phonemes and in the style that Whisper follows best, and by the
+adapted voice. Intervals are 95%, by resampling sentences in pairs. Results that are in --work already are used again, so
+several amounts of audio, encoders or seeds can be compared with one stock voice. See judges.py for what to install.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from judges import Listener, SpeakerEncoder, for_judges, letter_errors, predicted_quality
+
+from plbert.evaluation.speech.task import PAUSE_SECONDS
+from plbert.runs.folders import Export
+from plbert.speech.aligner import Aligner, Sample
+from plbert.speech.audio import SAMPLE_RATE, read_audio
+from plbert.speech.clips import Clip, Skipped
+from plbert.speech.features import Features
+from plbert.speech.finding import find_clips
+from plbert.speech.layouts import Source
+from plbert.speech.preparing import prepare_recordings
+from plbert.speech.recordings import Phones
+from plbert.speech.scripts import Script, scripts_of
+from plbert.text.language import base_language
+from plbert.text.pipeline import Pipeline, UnspeakableError
+from plbert.voice.download import checkpoint_of
+from plbert.voice.encoders import open_encoder, voice_of
+from plbert.voice.speaking import Speaker
+from plbert.voice.styles import BUILT_IN, read_style
+from plbert.voice.voice import Voice
+
+_STYLE_SENTENCES, _REFERENCE_CLIPS, _RESAMPLES = 6, 20, 2000
+# For each figure, a numerator and a denominator for each sentence.
+Scores = dict[str, np.ndarray]
+FORMS = {
+    "letters wrong": "{:.1%}",
+    "likeness": "{:.3f}",
+    "quality": "{:.2f}",
+    "word length error, ms": "{:.1f}",
+    "length": "{:.1%}",
+    "pauses wrong": "{:.1%}",
+    "word pitch error, semitones": "{:.2f}",
+}
+
+
+def adapted_voice(clips: Sequence[Clip], options: argparse.Namespace) -> tuple[Path, Path]:
+    """The voice, and the recordings that it was given."""
+    given, out = options.work / f"{options.audio_minutes:g}-minutes", options.work / options.name
+    if out.exists():
+        return out, given
+    shutil.rmtree(given, ignore_errors=True)
+    given.mkdir(parents=True)
+    seconds = 0.0
+    for clip in clips:
+        if seconds < 60 * options.audio_minutes:
+            (given / clip.audio.name).symlink_to(clip.audio.resolve())
+            (given / f"{clip.audio.stem}.txt").write_text(clip.text, encoding="utf-8")
+            seconds += len(read_audio(clip.audio)) / SAMPLE_RATE
+    flags = {name: getattr(options, name) for name in ("lang", "run", "data", "text_model", "seed", "minutes")}
+    stated = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, "-m", "plbert", "adapt", given, "--out", out, *stated])
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("`plbert adapt` failed.")
+    minutes, cores = (time.perf_counter() - started) / 60, len(os.sched_getaffinity(0))
+    print(f"{seconds / 60:.1f} minutes of audio took {minutes:.1f} minutes on {cores} core(s), in {usage.ru_maxrss / 1e6:.1f} GB")
+    return out, given
+
+
+class Judges:
+    def __init__(self, clips: Sequence[Clip], scripts: Sequence[Script], aligner: Aligner, reference: Sequence[Clip], lang: str):
+        self.listener = Listener(base_language(lang))
+        self.real = [read_audio(clip.audio) for clip in clips]
+        self._scripts = scripts
+        self._aligner = aligner
+        self._reference = [for_judges(read_audio(clip.audio)) for clip in reference]
+
+    def score(self, speech: Sequence[np.ndarray]) -> Scores:
+        narrow, ones = [for_judges(samples) for samples in speech], np.ones(len(speech))
+        rows = np.array([self._prosody(*three) for three in zip(self._scripts, speech, self.real, strict=True)])
+        return {
+            "letters wrong": letter_errors([script.text for script in self._scripts], self.listener.hear(narrow)),
+            "likeness": np.column_stack([SpeakerEncoder().likeness(narrow, self._reference), ones]),
+            "quality": np.column_stack([predicted_quality(narrow), ones]),
+            **dict(zip(list(FORMS)[3:], rows.swapaxes(0, 1), strict=True)),
+        }
+
+    def _prosody(self, script: Script, spoken: np.ndarray, real: np.ndarray) -> list[tuple[float, float]]:
+        """Both are cut into words by the aligner that learned the real speaker."""
+        (times, pitch), (real_times, real_pitch) = self._words(script, spoken), self._words(script, real)
+        pauses, real_pauses = (side[1:, 0] - side[:-1, 1] >= PAUSE_SECONDS for side in (times, real_times))
+        pitch_errors = np.abs(pitch - real_pitch)
+        return [
+            (1000 * np.abs(np.diff(times) - np.diff(real_times)).sum(), len(times)),
+            (np.ptp(times), np.ptp(real_times)),
+            ((pauses != real_pauses).sum(), len(pauses)),
+            (np.nansum(pitch_errors), np.isfinite(pitch_errors).sum()),
+        ]
+
+    def _words(self, script: Script, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's start and end, and its pitch in semitones from the sentence's median."""
+        features = Features.of(samples)
+        words = np.repeat(range(len(script.words)), [len(phones) for phones in script.phones])
+        times = Phones(words, words, words, self._aligner.align(Sample(script, features.cepstra)).times).word_times
+        frames = [features.pitch[round(100 * start) : round(100 * end)] for start, end in times]
+        semitones = np.array([12 * np.log2(np.median(hertz[hertz > 0])) if hertz.any() else np.nan for hertz in frames])
+        return times, semitones - np.nanmedian(semitones)
+
+
+def remembered(file: Path, judges: Judges, speak: Callable[[], list[np.ndarray]]) -> Scores:
+    if not file.is_file():
+        speech = speak()
+        soundfile.write(file.with_suffix(".wav"), np.concatenate(speech), SAMPLE_RATE)
+        np.savez(file, allow_pickle=False, **judges.score(speech))
+    return dict(np.load(file))
+
+
+def print_table(real: Scores, stock: Scores, adapted: Scores) -> None:
+    count = len(real["quality"])
+    resamples = np.random.default_rng(0).integers(count, size=(_RESAMPLES, count))
+    print(f"| {count} sentences | the speaker | stock | adapted | adapted minus stock | of the way to the speaker |")
+    for name, form in FORMS.items():
+        values = [np.divide(*scores[name].sum(axis=0)) for scores in (real, stock, adapted)]
+        before, after = (np.divide(*scores[name][resamples].sum(axis=1).T) for scores in (stock, adapted))
+        low, high = np.percentile(after - before, [2.5, 97.5])
+        cells = [*map(form.format, values), f"{form.format(low)} to {form.format(high)}"]
+        print(f"| {name} | {' | '.join(cells)} | {(values[2] - values[1]) / (values[0] - values[1]):.0%} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("recordings", type=Path)
+    parser.add_argument("--lang", required=True)
+    for flag in ("--run", "--data", "--text-model", "--seed", "--minutes"):
+        parser.add_argument(flag, help="For `plbert adapt`.")
+    parser.add_argument("--audio-minutes", type=float, default=30)
+    parser.add_argument("--sentences", type=int, default=100)
+    parser.add_argument("--styles", nargs="*", default=[], help="Stock styles to try beside the built-in one.")
+    parser.add_argument("--name", default="adapted", help="Of this voice's folder in --work.")
+    parser.add_argument("--work", type=Path, default=Path("bench"))
+    options = parser.parse_args()
+    clips = find_clips(Source(options.recordings), Skipped())
+    out, given = adapted_voice(clips[: -options.sentences], options)
+
+    source, voice = open_encoder(out), voice_of(Export(out))
+    pipeline, scripts = Pipeline.restore(source.text_spec(options.lang)), {}
+    for clip in clips[-options.sentences :]:
+        try:
+            scripts[clip] = scripts_of(clip.text, pipeline)[-1]
+        except UnspeakableError as error:
+            print(f"left out: {error}")
+    recordings = prepare_recordings(Source(given), pipeline, quiet=True)
+    aligner = Aligner.load(recordings.folder / recordings.index.aligner)
+    judges = Judges(list(scripts), list(scripts.values()), aligner, clips[:_REFERENCE_CLIPS], options.lang)
+
+    def spoken_by(speaker: Speaker, chosen: Sequence[Script]) -> list[np.ndarray]:
+        return [speaker([0, *source.symbols.known(script.phonemes).values(), 0]) for script in chosen]
+
+    def best_stock_speech() -> list[np.ndarray]:
+        stock = Voice.read(checkpoint_of("kokoro"))
+        trial = sorted(scripts.values(), key=lambda script: len(script.phonemes))[:_STYLE_SENTENCES]
+        errors = {}
+        for style in [BUILT_IN, *options.styles]:
+            speech = spoken_by(Speaker(stock.encoder(), stock, read_style(style)), trial)
+            heard = judges.listener.hear([for_judges(samples) for samples in speech])
+            errors[style] = letter_errors([script.text for script in trial], heard)[:, 0].sum()
+        best = min(errors, key=errors.__getitem__)
+        print(f"the stock style is {best}; wrong letters in {len(trial)} sentences: {errors}", flush=True)
+        return spoken_by(Speaker(stock.encoder(), stock, read_style(best)), list(scripts.values()))
+
+    adapted = Speaker(source, voice, next(iter(voice.styles.values())))
+    print_table(
+        remembered(options.work / "real.npz", judges, lambda: judges.real),
+        remembered(options.work / "stock.npz", judges, best_stock_speech),
+        remembered(options.work / f"{options.name}.npz", judges, lambda: spoken_by(adapted, list(scripts.values()))),
+    )
+
+
+if __name__ == "__main__":
+    main()
