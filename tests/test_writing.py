@@ -32,13 +32,13 @@ def test_a_second_export_keeps_the_patched_checkpoint_and_says_when_it_is_stale(
     tts_checkpoint(
         "tts.pth", AlbertConfig(vocab_size=178, hidden_size=64, num_attention_heads=2, intermediate_size=128)
     )
-    patched = Path(plbert.export(out="out", tts_checkpoint="tts.pth")["tts_checkpoint"])
+    patched = Path(plbert.export(out="out", tts_checkpoint="tts.pth", text_model="none")["tts_checkpoint"])
     before = patched.read_bytes()
     plbert.export(out="out")
     assert "EARLIER ENCODER" not in capsys.readouterr().err
     plbert.export(run / "checkpoints/step_000020", out="out")
     assert "EARLIER ENCODER" in capsys.readouterr().err and patched.read_bytes() == before
-    plbert.export(run / "checkpoints/step_000020", out="out", tts_checkpoint="tts.pth")
+    plbert.export(run / "checkpoints/step_000020", out="out", tts_checkpoint="tts.pth", text_model="none")
     assert patched.read_bytes() != before
 
 
@@ -110,7 +110,7 @@ def test_phonemize_writes_through_a_link_and_into_a_pipe():
     for name in ("link", "pipe"):
         cli("phonemize", "--lang", "tr", "--out", name, stdin="Bugün")
     reader.join(30)
-    assert received == [Path("target").read_bytes()] == ["buɡˈøn\n".encode()] and Path("link").is_symlink()
+    assert received == [Path("target").read_bytes()] == ["bˈuɟyn\n".encode()] and Path("link").is_symlink()
 
 
 def test_a_printed_command_can_be_pasted(corpus):

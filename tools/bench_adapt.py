@@ -1,11 +1,11 @@
 """What `plbert adapt` gains, by judges that take part in no loss, on sentences that it was never given.
 
-    python tools/bench_adapt.py RECORDINGS --lang de [--run RUN] [--data DIR] [--audio-minutes 30] [--styles A.bin B.bin]
+    python tools/bench_adapt.py RECORDINGS --lang de [--run RUN] [--audio-minutes 30] [--styles A.bin B.bin]
 
 The last --sentences clips are kept back. `plbert adapt` gets the first --audio-minutes of the rest, and is timed. Then
-the kept sentences are spoken by stock Kokoro, on the same phonemes and in the style that Whisper follows best, and by the
-adapted voice. Intervals are 95%, by resampling sentences in pairs. Results that are in --work already are used again, so
-several amounts of audio, encoders or seeds can be compared with one stock voice. See judges.py for what to install.
+the kept sentences are spoken by stock Kokoro, on the same phonemes and in the style that Whisper follows best, and by
+the adapted voice. Intervals are 95%, by resampling sentences in pairs. Results that are in --work already are used
+again, so several amounts of audio, encoders or seeds share one stock voice. See judges.py for what to install.
 """
 
 import argparse
@@ -75,12 +75,15 @@ def adapted_voice(clips: Sequence[Clip], options: argparse.Namespace) -> tuple[P
     if status:
         sys.exit("`plbert adapt` failed.")
     minutes, cores = (time.perf_counter() - started) / 60, len(os.sched_getaffinity(0))
-    print(f"{seconds / 60:.1f} minutes of audio took {minutes:.1f} minutes on {cores} core(s), in {usage.ru_maxrss / 1e6:.1f} GB")
+    gigabytes = usage.ru_maxrss / 1e6
+    print(f"{seconds / 60:.1f} minutes of audio took {minutes:.1f} minutes on {cores} core(s), in {gigabytes:.1f} GB")
     return out, given
 
 
 class Judges:
-    def __init__(self, clips: Sequence[Clip], scripts: Sequence[Script], aligner: Aligner, reference: Sequence[Clip], lang: str):
+    def __init__(
+        self, clips: Sequence[Clip], scripts: Sequence[Script], aligner: Aligner, reference: Sequence[Clip], lang: str
+    ):
         self.listener = Listener(base_language(lang))
         self.real = [read_audio(clip.audio) for clip in clips]
         self._scripts = scripts

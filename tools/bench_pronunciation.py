@@ -3,8 +3,8 @@
     python tools/bench_pronunciation.py WIKIPRON [--festvox DIR] [--arabic FILE] [--lang uk] [--misses] [--write]
 
 WIKIPRON holds the files of data/scrape/tsv in CUNY-CL/wikipron. Half of each lexicon's words, by a hash, are there to
-find faults, which --misses prints. Only the other half is reported. --festvox is Debian's festvox-ru voice, and --arabic
-a JSON Lines file of running text.
+find faults, which --misses prints. Only the other half is reported. --festvox is Debian's festvox-ru voice, and
+--arabic a JSON Lines file of running text.
 """
 
 import argparse

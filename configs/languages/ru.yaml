@@ -36,7 +36,7 @@ sounds:
   - ['[пфктшс]+(?=ь?[бгджз])|\b[ск](?= [бгджз])', {п: б, ф: в, к: г, т: д, ш: ж, с: з}]
   # Soft consonants, and the j of е, ё, ю and я.
   - ['(?<=^|[ аеёиоуыэюяьъ\u0301])(?=[еёюя])|(?<=ь)(?=[ио])', й]
-  - ['(?<=[бвгдзклмнпрстфх])(?=[еёиюяь])|(?<=[сзн])(?=[тд][еёиюяь])|(?<=н)(?=[чщ])', ʲ]
+  - ['(?<=[бвгдзклмнпрстфх])(?=[еёиюяь])', ʲ]
   - ['(?<=[жшц])[ие]', {и: ы, е: э}]
   - ['[ьъ]', ""]
   # Vowels: under the stress, at the end of a word, just before the stress, and elsewhere.
@@ -53,6 +53,8 @@ sounds:
       а: ə, о: ə, у: u, ю: u, ы: ɨ, б: b, в: v, г: ɡ, д: d, ж: ʒ, з: z, й: j, к: k, л: l, м: m, н: n, п: p, р: r, с: s,
       т: t, ф: f, х: x, ш: ʃ, щ: ɕ, "'": "",
     }]
+  # Kokoro speaks a ʲ that no vowel follows as a vowel of its own. After the vowel before it, it is heard as softness.
+  - ['(?<=[aeiouɪəɛɨ])([^aeiouɪəɛɨˈʲ ]+)ʲ(?![ˈaeiouɪəɛɨj])', 'ʲ\1']
 # For the acronyms that espeak-ng reads.
 after_g2p:
   - ['[yɭɑʌɵʉ]', {y: ɨ, ɭ: l, ɑ: a, ʌ: a, ɵ: o, ʉ: u}]

@@ -28,6 +28,9 @@ sounds:
       а: a, я: a, е: ɛ, є: ɛ, и: ɪ, і: i, ї: i, о: ɔ, у: u, ю: u, б: b, в: ʋ, г: ɦ, ґ: ɡ, д: d, ж: ʒ, з: z, й: j, к: k,
       л: l, м: m, н: n, п: p, р: r, с: s, т: t, ф: f, х: x, ш: ʃ,
     }]
+  # Kokoro speaks a ʲ that no vowel follows as a vowel of its own. After the vowel before it, it is heard as softness.
+  - ['ʲ(?=[^aɛɪiɔuˈʲ ]+ʲ(?![ˈaɛɪiɔuj]))', ""]
+  - ['(?<=[aɛɪiɔu])([^aɛɪiɔuˈʲ ]+)ʲ(?![ˈaɛɪiɔuj]|[^ ]{1,2}ʲ)', 'ʲ\1']
 # For the acronyms that espeak-ng reads.
 after_g2p:
   - ['[ɭɑʌ]', {ɭ: l, ɑ: a, ʌ: ɔ}]

@@ -18,7 +18,7 @@ from plbert.adapting.spectra import band_power, envelope, log_bands, power_spect
 from plbert.adapting.stage import Stage
 from plbert.voice.network.synthesiser import token_of_frame
 
-_STYLE_RATE, _TEXT_RATE, _DECODER_RATE, _NORM_RATE = 1e-2, 2e-4, 5e-5, 0.0
+_STYLE_RATE, _TEXT_RATE, _DECODER_RATE = 1e-2, 2e-4, 5e-5
 CROPS, CROP_FRAMES = 2, 32
 _EDGE = 3  # half frames at each end of a crop, which the join disturbs
 _SLACK, _SLACK_WINDOW = 2, 7  # half frames by which the timing may be off, and over which that is judged
@@ -39,16 +39,11 @@ class SoundsStage(Stage):
         synthesiser = self.model.synthesiser
         decoder = dict(synthesiser.decoder.named_parameters())
         front = [tensor for name, tensor in decoder.items() if name.startswith(("encode", "decode", "asr_res"))]
-        norms = [
-            tensor for name, tensor in decoder.items() if name.startswith("generator") and name.endswith("fc.bias")
-        ]
-        groups = [
+        return [
             ([self.model.acoustic_styles], _STYLE_RATE),
             (list(synthesiser.text_encoder.parameters()), _TEXT_RATE),
             (front, _DECODER_RATE),
-            (norms, _NORM_RATE),
         ]
-        return [group for group in groups if group[1]]
 
     def loss(self, random: np.random.Generator) -> Tensor:
         speaker = self.examples[int(random.integers(len(self.examples)))].speaker

@@ -12,6 +12,7 @@ import torch
 from plbert.api.next_steps import after_export
 from plbert.branch.building import has_written_words, with_text_branch
 from plbert.core.console import say, warn
+from plbert.core.decoding import read_text
 from plbert.core.errors import InputError, MismatchError, PlbertError
 from plbert.core.files import PathLike, Paths, as_paths, optional_path
 from plbert.core.hub import MULTILINGUAL_BERT
@@ -20,10 +21,10 @@ from plbert.corpus.store import Corpus, corpora_in
 from plbert.evaluation.evaluator import evaluate_checkpoint
 from plbert.evaluation.readiness import assess_saved
 from plbert.exports.choices import Choice, choose_target, default_out
-from plbert.exports.destination import Destination
+from plbert.exports.destination import CARD, Destination
 from plbert.exports.finetune import Finetune
 from plbert.exports.model_card import model_card
-from plbert.exports.target import ExportJob
+from plbert.exports.target import ExportJob, Target
 from plbert.exports.training_data import TrainingData
 from plbert.exports.writing import pipeline_with_words, write_export
 from plbert.model.pretrained import Pretrained
@@ -86,6 +87,8 @@ def export(
         raise InputError(
             "--recordings and --tts-config need --tts-checkpoint: the voice that the fine-tune starts from."
         )
+    if (tts_config or recordings or tts_list or val_list) and choice.target.is_for_a_runtime:
+        raise InputError(f"--to {to} ships a finished voice. The flags for a fine-tune go with --to kokoro.")
     if style:
         choice = _with_style(choice, style)
     source = adopting_pipeline(source, mixture, must=bool(choice.voice))
@@ -124,8 +127,6 @@ def export(
         )
     elif text_model:
         source = with_text_branch(source, text_model, mixture)
-    has_card = choice.target.has_model_card or source.branch
-    card = model_card(source, _evaluation(source, data), readiness) if has_card else None
     texts = sample_phonemes(training_data.phonemes, mixture) if bridge else None
     handoff = hand_off(source, choice.voice, texts) if choice.voice else None
     sentences = list(islice(sample_phonemes(training_data.phonemes, mixture), _CHECKED_SENTENCES))
@@ -140,6 +141,7 @@ def export(
         tuned=is_tuned(source),
     )
     target = choice.target(job)
+    card = _card(source, target, data, readiness)
     inputs = [Path(path) for path in (tts_checkpoint, tts_list, val_list, tts_config, lexicon, recordings) if path]
     record, difference = write_export(target, inputs, card, amended)
     reports = {key: [finding.as_json() for finding in findings[key]] for key in findings}
@@ -204,7 +206,13 @@ def text_model_for(source: Pretrained, mixture: Mixture | None, choice: Choice, 
             f"{source.folder} has a text branch with {source.branch.record.model}, which can't be dropped or "
             "exchanged. Export its run instead."
         )
-    can_add = choice.voice and mixture and has_written_words(mixture) and source.corpora
+    can_add = (
+        choice.voice
+        and not choice.target.is_for_a_runtime
+        and mixture
+        and has_written_words(mixture)
+        and source.corpora
+    )
     if not asked and can_add and not isinstance(source.origin, Export):
         name = MULTILINGUAL_BERT
     if name or source.branch:
@@ -214,6 +222,16 @@ def text_model_for(source: Pretrained, mixture: Mixture | None, choice: Choice, 
 
 def is_tuned(source: Pretrained) -> bool:
     return isinstance(source.origin, Export) and (source.origin.record.tuned or bool(source.voice_file))
+
+
+def _card(source: Pretrained, target: Target, data: Paths, readiness: Readiness | None) -> str | None:
+    """An adapted voice keeps its card, which says whose recordings it has learned from."""
+    is_adapted = isinstance(source.origin, Export) and source.origin.record.tuned and not source.voice_file
+    if is_adapted and target.takes_tts_checkpoint and (source.folder / CARD).is_file():
+        return read_text(source.folder / CARD) + target.usage()
+    if target.has_model_card or source.branch:
+        return model_card(source, _evaluation(source, data), readiness, target.usage())
+    return None
 
 
 def _with_style(choice: Choice, style: PathLike) -> Choice:

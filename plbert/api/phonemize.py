@@ -30,15 +30,16 @@ def phonemize(
     lexicon: PathLike | None = None,
     language_file: PathLike | None = None,
     voice: PathLike | None = None,
+    for_speech: bool = False,
 ) -> Any:
     """A list of `Phonemes`, each of which fits the encoder; for a list of texts, one such list for each.
 
     `run` is a run or an export. With `lang` alone, the phonemes and ids are those of a corpus for `voice`.
-    A word that can't be read is a warning.
+    `for_speech` cuts the text as `say` does, into pieces of about a sentence. A word that can't be read is a warning.
     """
     run, data, lexicon, language_file = map(optional_path, (run, data, lexicon, language_file))
     pipeline, table = open_pipeline(lang, run, data, g2p, lexicon, language_file, voice)
-    return phonemize_texts(text, pipeline, table or _table_of(voice))
+    return phonemize_texts(text, pipeline, table or _table_of(voice), for_speech)
 
 
 def open_pipeline(

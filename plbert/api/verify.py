@@ -15,7 +15,7 @@ from plbert.model.pickles import load_torch_file
 from plbert.original.files import CONFIG
 from plbert.runs import verifier
 from plbert.runs.checkpoint import Checkpoint
-from plbert.runs.folders import Export, Foreign
+from plbert.runs.folders import RUNTIMES, Export, Foreign
 from plbert.runs.locate import locate
 from plbert.runs.run import Run
 from plbert.training.teacher import open_teacher
@@ -37,6 +37,9 @@ def verify(run: PathLike | None = None, data: Paths = None) -> dict[str, Any]:
             summary = f"The corpus {located.path} matches its manifest."
         elif isinstance(located, Run):
             summary = _check_run(located, data)
+        elif isinstance(located, Export) and located.record.to in RUNTIMES:
+            _check_files(located)
+            summary = f"{located.path} holds a voice for {located.record.to}, and matches its own record."
         else:
             if isinstance(located, Export):
                 _check_files(located)

@@ -23,7 +23,8 @@ def open_text_model(name: str) -> tuple[Any, Any]:
     except Exception as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
-            f"The text model {name} is no folder here, nor a model that the Hub gives us: {cause}"
+            f"The text model {name} is no folder here, nor a model that the Hub gives us: {cause} "
+            "Try again online, or go without a text branch: --text-model none"
         ) from error
 
 

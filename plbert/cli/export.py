@@ -9,7 +9,11 @@ from plbert.cli.common import AllowedG2P, Columns, Data, Encoding, Json, Lang, T
 def command(
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: voices/<the run's name>.")] = None,
     to: Annotated[
-        str | None, Option(metavar="kokoro|styletts2|hf|onnx", help="Default: the voice that the corpus is for.")
+        str | None,
+        Option(
+            metavar="TARGET",
+            help="kokoro, styletts2, kokoro-onnx, sherpa-onnx, hf or onnx. Default: the voice that the corpus is for.",
+        ),
     ] = None,
     recordings: Annotated[
         Path | None, Option(metavar="DIR", help="Add the clips, lists and config for a GPU fine-tune on these.")
@@ -43,7 +47,7 @@ def command(
     lexicon: Annotated[Path | None, Option(metavar="FILE", help="Add these words to the export's pipeline.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Write the encoder into its voice, or for Hugging Face or ONNX."""
+    """Write the encoder into its voice, or a whole voice for a program that runs Kokoro."""
     from plbert.api.export import export
     from plbert.core.console import say
 
@@ -76,12 +80,16 @@ def command(
 
 def _describe(result: dict[str, Any]) -> list[str]:
     from plbert.maps.symbols import visible
+    from plbert.runs.folders import RUNTIMES
     from plbert.speech.list_check import Finding, describe
 
-    lines = [
-        f"Exported step {result['step']:,} to {result['out']}. Loaded back, every tensor arrives, and the hidden "
-        f"states agree to {result['max_difference']:.0e}."
-    ]
+    off = result["max_difference"]
+    if result["to"] in RUNTIMES:
+        check = f"Under onnxruntime, its durations agree with torch's, and its spectra to {off:.1f} dB."
+    else:
+        check = f"Loaded back, every tensor arrives, and the hidden states agree to {off:.0e}."
+    step = f"step {result['step']:,} " if result["step"] else ""
+    lines = [f"Exported {step}to {result['out']}. {check}"]
     kept, branch, clips = result["bridge"], result["text_branch"], result["clips"]
     if kept:
         bridged, swapped, states = (f"{max(0, kept[key]):.0%}" for key in ("bridged", "swapped", "states"))
@@ -96,7 +104,7 @@ def _describe(result: dict[str, Any]) -> list[str]:
             )
         if result["to"] == "styletts2":
             lines.append(f"The style diffusion reads the states with no bridge, and keeps {states}.")
-    if branch:
+    if branch and result["to"] not in RUNTIMES:
         lines.append(
             f"The text branch knows {branch['known_words']:,} words, and spells {branch['words_right']:.1%} of "
             f"held-out words rightly. It holds {branch['layer']} layers of {branch['model']}, which a voice "

@@ -1,5 +1,6 @@
 """What an export is for and where it goes, when no flag says so."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from plbert.voice.published import KOKORO, STYLETTS2, kind_of, recorded_name
 from plbert.voice.voice import Voice
 
 VOICES_FOLDER = Path("voices")
+_DUMP_PART = re.compile(r"\w+wiki-\d{8}-")
 
 
 class Choice(NamedTuple):
@@ -93,7 +95,8 @@ def rebuild_command(voice: str, source: Pretrained, mixture: Mixture | None) -> 
     """The commands that make a corpus from the same text for another voice, and train on it."""
     corpus = next(iter((source.corpora or (mixture.identities if mixture else {})).values()), None)
     language = base_language(corpus.language) if corpus else "CODE"
-    files = [record.name for record in corpus.sources if Path(record.name).exists()] if corpus else []
+    names = [record.name for record in corpus.sources] if corpus else []
+    files = [name for name in names if Path(name).exists() or not _DUMP_PART.match(name)]  # a dump is fetched again
     data = f"data/{language}-{voice}"
     build = ["plbert", "build-map", "--lang", corpus.language if corpus else language, "--voice", voice, "--out", data]
     build += [word for file in files for word in ("--source", file)]

@@ -17,7 +17,7 @@ from plbert.exports.finetune import FINETUNE_CONFIG
 from plbert.exports.training_data import CLIP_FOLDER, LIST_FILES, OOD_FILE
 from plbert.model.pretrained import Pretrained
 from plbert.original.files import STEP_FILE
-from plbert.runs.folders import EXPORT_RECORD, Export, ExportRecord
+from plbert.runs.folders import EXPORT_RECORD, RUNTIMES, Export, ExportRecord
 from plbert.runs.locate import locate
 from plbert.voice.encoders import read_foreign
 
@@ -41,7 +41,7 @@ class Destination:
         record = self.earlier = export.record
         if record.to != to:
             raise InputError(f"{out} holds an export for {record.to}. Give --to {record.to}, or choose another --out.")
-        if record.tuned:
+        if record.tuned and to not in RUNTIMES:
             raise InputError(f"{out} holds a voice that has learned from recordings, which would be lost. {_WAY_OUT}")
         unchanged = {name for name in (*record.files, *record.tts_checkpoints) if not self._is_changed(name, record)}
         inputs_here = {path.resolve().name for path in inputs if path.resolve().parent == out.resolve()}
@@ -56,7 +56,7 @@ class Destination:
     def branch_to_keep(self, source: Pretrained, text_model: str | None) -> Branch | None:
         """The earlier export's text branch. Checkpoints don't hold it, so it is never dropped or exchanged."""
         earlier = self.earlier
-        if not earlier or not earlier.text_branch:
+        if not earlier or not earlier.text_branch or earlier.to in RUNTIMES:
             return None
         if (
             earlier.corpora.keys() != source.corpora.keys()

@@ -7,7 +7,7 @@ import safetensors.torch
 
 from plbert.config import MAX_POSITIONS
 from plbert.core.errors import InputError, PlbertError
-from plbert.exports.target import Forward, Target, albert_forward
+from plbert.exports.target import EncoderTarget, Forward, albert_forward
 from plbert.maps import SymbolTable
 from plbert.maps.symbols import JOINER, placeholder
 from plbert.original.albert import albert_settings, albert_weights
@@ -17,7 +17,7 @@ from plbert.runs.state import WEIGHTS
 _UNKNOWN = "for a symbol that the encoder lacks (give it phonemes, not text)"
 
 
-class HuggingFace(Target):
+class HuggingFace(EncoderTarget):
     name = "hf"
     has_model_card = True
 

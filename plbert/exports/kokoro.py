@@ -7,7 +7,7 @@ from plbert.core.errors import InputError, PlbertError
 from plbert.core.files import shipped, write_text
 from plbert.exports.styletts2 import StyleTTS2, stock_settings
 from plbert.exports.target import Forward, albert_forward
-from plbert.maps.symbols import is_placeholder
+from plbert.maps.symbols import SymbolTable, is_placeholder
 from plbert.model.pretrained import Pretrained
 from plbert.runs.folders import STYLE_FOLDER
 from plbert.text.spelling import is_kokoros
@@ -16,6 +16,11 @@ from plbert.voice.styles import write_style
 from plbert.voice.voice import KOKORO_CONFIG, KOKORO_WEIGHTS, Voice, kokoro_config
 
 VOCABULARY = "vocab.json"
+
+
+def vocabulary_of(table: SymbolTable) -> dict[str, int]:
+    """As Kokoro's config has it: without id 0 and the unused ids."""
+    return {symbol: index for symbol, index in table.ids.items() if index and not is_placeholder(symbol)}
 
 
 class Kokoro(StyleTTS2):
@@ -31,7 +36,7 @@ class Kokoro(StyleTTS2):
     @classmethod
     def check_fits(cls, voice: Voice | None) -> None:
         if not voice:
-            raise InputError("--to kokoro puts the encoder into a voice: give its .pth file as --tts-checkpoint.")
+            raise InputError("This export puts the encoder into Kokoro: give its .pth file as --tts-checkpoint.")
         voice.synthesiser()
 
     def write(self, folder: Path) -> None:
@@ -41,8 +46,7 @@ class Kokoro(StyleTTS2):
         voice.write_for_kokoro(folder / KOKORO_WEIGHTS)
         for name, vectors in voice.styles.items():
             write_style(vectors, folder / STYLE_FOLDER / f"{name}.pt")
-        ids = self.source.symbols.ids
-        vocabulary = {symbol: index for symbol, index in ids.items() if index and not is_placeholder(symbol)}
+        vocabulary = vocabulary_of(self.source.symbols)
         encoder = stock_settings(self.source)
         config = kokoro_config(voice.path.parent) or json.loads(shipped("kokoro.json").read_bytes())
         config |= {"n_token": encoder.pop("vocab_size"), "plbert": encoder, "vocab": vocabulary}

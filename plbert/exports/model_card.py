@@ -11,13 +11,13 @@ from plbert.runs.results import Evaluation, Readiness
 from plbert.text.language import base_language
 
 _CARD_METRICS = ("phoneme_loss", "word_loss", "masked_phoneme_accuracy", "word_accuracy", "masked_word_accuracy")
-_VOICE = "It was made with plbert from Kokoro-82M, by hexgrad, which is Apache-2.0. `plbert say` speaks with it."
+_VOICE = "It was made with plbert from Kokoro-82M, by hexgrad, which is Apache-2.0."
 
 
 def model_card(
-    source: Pretrained, evaluation: Evaluation | None, readiness: Readiness | None, recordings: str = ""
+    source: Pretrained, evaluation: Evaluation | None, readiness: Readiness | None, about_voice: str = ""
 ) -> str:
-    """`recordings` is the section on what a voice was adapted to. The card is then that of the whole voice."""
+    """With `about_voice`, a section on what it was adapted to or how to use it, the card is that of a whole voice."""
     corpora, shape = source.corpora.values(), source.encoder.shape
     header = {"library_name": "transformers", "pipeline_tag": "feature-extraction", "tags": ["pl-bert", "styletts2"]}
     lines = [
@@ -29,9 +29,9 @@ def model_card(
     ]
     answer = f"{readiness.answer}. {readiness.evidence}" if readiness else "not assessed, since it is not from a run."
     lines += ["", f"For a voice it is: {answer}"]
-    if recordings:
+    if about_voice:
         header = {"pipeline_tag": "text-to-speech", "tags": ["kokoro", "pl-bert"]}
-        lines = ["# A Kokoro voice", "", _VOICE, "", recordings.strip()]
+        lines = ["# A Kokoro voice", "", _VOICE, "", about_voice.strip()]
     models = _other_models(source)
     if models:
         lines += ["", "## Other models", "", *models]

@@ -21,7 +21,7 @@ from plbert.core.files import write_text
 from plbert.exports import launcher
 from plbert.exports.destination import LOG_FOLDER
 from plbert.exports.finetune import FINETUNE_CONFIG
-from plbert.exports.target import Forward, Target, albert_forward
+from plbert.exports.target import EncoderTarget, Forward, albert_forward
 from plbert.maps import SymbolTable
 from plbert.maps.symbols import JOINER, STOCK_SYMBOLS, is_placeholder
 from plbert.model.pickles import load_torch_file
@@ -38,7 +38,7 @@ _NEEDS_OWN_LOADER = "This encoder has a text branch. Load it with the util.py in
 _PREFIX, _POSITION_IDS = "module.encoder.", "embeddings.position_ids"
 
 
-class StyleTTS2(Target):
+class StyleTTS2(EncoderTarget):
     name = STYLETTS2
     takes_tts_checkpoint = True
     recipe = "StyleTTS2's folder"

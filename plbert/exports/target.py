@@ -63,10 +63,6 @@ class Target(ABC):
     def write(self, folder: Path) -> None:
         """Writes into a draft, which becomes `job.out` once it has been checked."""
 
-    @abstractmethod
-    def load_back(self, folder: Path) -> list[Forward]:
-        """Each model in the folder, loaded as the program that it is meant for would load it."""
-
     @property
     def patched_checkpoint(self) -> Path | None:
         """Where the copy of the voice's checkpoint will be."""
@@ -74,6 +70,22 @@ class Target(ABC):
 
     def instructions(self) -> list[str]:
         return []
+
+    def usage(self) -> str:
+        """A section for the model card."""
+        return ""
+
+    @abstractmethod
+    def check(self, folder: Path) -> float:
+        """Loads the draft back, and refuses it unless it agrees with ours. Returns how far it is off."""
+
+
+class EncoderTarget(Target):
+    """A target whose files give the encoder's hidden states."""
+
+    @abstractmethod
+    def load_back(self, folder: Path) -> list[Forward]:
+        """Each model in the folder, loaded as the program that it is meant for would load it."""
 
     @torch.no_grad()
     def check(self, folder: Path) -> float:

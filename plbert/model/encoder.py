@@ -29,14 +29,12 @@ class LayerWeights(NamedTuple):
 def plain_attention(qkv: Tensor, attention_bias: Tensor) -> Tensor:
     """On a CPU the fused kernel's backward pass is slower than plain matrix products."""
     query, key, value = qkv.contiguous().unbind()
-    return (query @ key.mT).add_(attention_bias).softmax(-1) @ value
+    return (query @ key.transpose(-2, -1)).add_(attention_bias).softmax(-1) @ value
 
 
 def fused_attention(qkv: Tensor, attention_bias: Tensor) -> Tensor:
     query, key, value = qkv.unbind()
-    return F.scaled_dot_product_attention(
-        query, key, value, attn_mask=attention_bias, scale=1.0
-    )  # the weights are scaled
+    return F.scaled_dot_product_attention(query, key, value, attention_bias, scale=1.0)  # the weights are scaled
 
 
 def layer(x: Tensor, attention_bias: Tensor, weights: LayerWeights, heads: int) -> Tensor:
@@ -115,4 +113,4 @@ def cast(module: nn.Linear | nn.LayerNorm, dtype: torch.dtype) -> Pair:
 
 
 def _norm(x: Tensor, weights: Pair) -> Tensor:
-    return F.layer_norm(x, x.shape[-1:], *weights, NORM_EPSILON)
+    return F.layer_norm(x, [int(x.shape[-1])], *weights, NORM_EPSILON)

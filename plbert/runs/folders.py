@@ -22,6 +22,7 @@ from plbert.runs.state import STATE, ImportedState
 from plbert.text.spec import spec_files
 
 EXPORT_RECORD, SOUND_MAP, STYLE_FOLDER = "export.json", "sound_map.json", "voices"
+RUNTIMES = KOKORO_ONNX, SHERPA_ONNX = "kokoro-onnx", "sherpa-onnx"  # their exports hold a graph, and no encoder
 
 
 class BranchRecord(Record):

@@ -17,10 +17,11 @@ from plbert.speech import hmm
 from plbert.speech.features import FRAMES_A_SECOND, with_differences
 from plbert.speech.scripts import Script
 
-_ROUNDS, _ROUNDS_WITHOUT_SUSPECTS = 10, 4
+_FIRST_ROUNDS, _SIFTINGS, _ROUNDS_A_SIFTING = 7, 2, 2
+_TRUSTED_SCORE = 0.8  # a model that has learned from a wrong text lets it fit a little, so such clips stay out
 _UNSEEN = 1  # the phone number of a sound that the model has not learned; its states are the mean of all speech
 # A text is in doubt if its misfit is over this share of its decoy's: in the whole clip, or in any one stretch.
-_DOUBTFUL_CLIP, _DOUBTFUL_STRETCH, _STRETCH_FRAMES = 0.8, 1.25, 100
+_DOUBTFUL_CLIP, _DOUBTFUL_STRETCH, _STRETCH_FRAMES = 0.7, 1.25, 100
 TOO_SHORT = 99.0  # the score of a clip that is too short to hold its text
 
 
@@ -52,14 +53,16 @@ class Aligner:
             paths = parallel(delayed(hmm.best_path)(model, example) for example in examples)
             return hmm.Model.fit(examples, [path.states for path in paths], len(units) + 2)
 
-        for done in range(_ROUNDS):
+        for done in range(_FIRST_ROUNDS):
             model = trained(model, examples)
-            on_round((done + 1) / (_ROUNDS + _ROUNDS_WITHOUT_SUSPECTS))
-        alignments = parallel(delayed(cls(model, units).align)(sample) for sample in samples)
-        trusted = [example for alignment, example in zip(alignments, examples, strict=True) if alignment.score <= 1]
-        if 0.25 * len(examples) < len(trusted) < 0.98 * len(examples):
-            for _ in range(_ROUNDS_WITHOUT_SUSPECTS):
-                model = trained(model, trusted)
+            on_round(0.5 * (done + 1) / _FIRST_ROUNDS)
+        for done in range(_SIFTINGS):
+            alignments = parallel(delayed(cls(model, units).align)(sample) for sample in samples)
+            scores = [alignment.score for alignment in alignments]
+            trusted = [example for score, example in zip(scores, examples, strict=True) if score <= _TRUSTED_SCORE]
+            for _ in range(_ROUNDS_A_SIFTING):
+                model = trained(model, trusted if len(trusted) > 0.25 * len(examples) else examples)
+            on_round(0.5 + 0.5 * (done + 1) / _SIFTINGS)
         return cls(model, units)
 
     def align(self, sample: Sample) -> Alignment:

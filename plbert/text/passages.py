@@ -24,13 +24,15 @@ class Phonemes:
     ids: list[int]
 
 
-def phonemize_texts(text: str | Sequence[str], pipeline: Pipeline, table: SymbolTable) -> Any:
+def phonemize_texts(text: str | Sequence[str], pipeline: Pipeline, table: SymbolTable, for_speech: bool = False) -> Any:
     """The pieces of one text, or a list of them for each of several."""
+    if isinstance(text, str) and for_speech:
+        return sentences_to_speak(text, pipeline, table)
     if isinstance(text, str):
         return [_encoded(piece, table) for piece in _pieces(text, pipeline, MAX_SYMBOLS)]
     if not isinstance(text, Sequence) or not all(isinstance(item, str) for item in text):
         raise InputError(f"phonemize takes a string or a list of strings, not {text!r:.60}.")
-    return [phonemize_texts(item, pipeline, table) for item in text]
+    return [phonemize_texts(item, pipeline, table, for_speech) for item in text]
 
 
 def sentences_to_speak(text: str, pipeline: Pipeline, table: SymbolTable) -> list[Phonemes]:

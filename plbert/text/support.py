@@ -16,7 +16,7 @@ MEASURED = "measured.json"
 _GOOD_PHONES, _GOOD_STRESS = 0.85, 0.95
 LEVELS = {
     "good": "pronounced as a public lexicon has it, tested on real text, and with rules for numbers and abbreviations",
-    "tested": "measured on real text or against a lexicon, but without such rules or without a known good pronunciation",
+    "tested": "measured on real text or against a lexicon, but without such rules or a known good pronunciation",
     "doubtful": "under 85% of its phones agree with a public lexicon: listen before you train",
     "untested": "the back end has it: read some rows with `plbert show` before you train",
     "needs extra": "its back end or its accentor is not installed",

@@ -15,7 +15,7 @@ from plbert.original import foreign
 from plbert.original.albert import albert_settings, from_albert
 from plbert.original.files import newest_step_file
 from plbert.runs.checkpoint import Checkpoint
-from plbert.runs.folders import EXPORT_RECORD, STYLE_FOLDER, Export, Imported
+from plbert.runs.folders import EXPORT_RECORD, RUNTIMES, STYLE_FOLDER, Export, Imported
 from plbert.runs.locate import open_folder
 from plbert.voice.download import checkpoint_of
 from plbert.voice.kokoro_graph import GRAPH
@@ -131,6 +131,8 @@ def _read_ours(folder: Checkpoint | Imported) -> Pretrained:
 
 def _read_export(export: Export) -> Pretrained:
     record = export.record
+    if record.to in RUNTIMES:
+        raise InputError(f"{export.path} is a graph that only {record.to} runs. Name the voice that it was made from.")
     advice = f"Export it again into a new folder. If you changed it on purpose, delete its {EXPORT_RECORD}."
     try:
         if record.text_branch:

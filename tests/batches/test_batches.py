@@ -92,7 +92,7 @@ def test_utterances_look_as_styletts2_feeds_them_and_reach_the_last_positions(co
 def test_whole_words_are_masked_at_the_papers_rates(corpus):
     treatments = Counter()
     for step, rows in enumerate(map(sampler(corpus).rows, range(1, 100))):
-        masked = mask_words(rows, Masking(), SymbolTable(), np.random.default_rng(step))
+        masked = mask_words(rows, Masking(word_rate=0.15, stray_rate=0), SymbolTable(), np.random.default_rng(step))
         assert not masked.chosen[rows.words < 0].any()
         assert (masked.inputs == rows.ids)[~masked.hidden].all()
         for word in (rows.words == number for number in range(rows.words.max() + 1)):

@@ -144,8 +144,9 @@ def test_a_voices_own_encoder_takes_a_branch_and_a_weak_text_model_is_named(corp
     build([f"бвг где{'ж' * n} зик" for n in range(40)], g2p="none", out="other")
     save_bert("other")
     options = ["export", "--run", "voice.pth", "--out", "out", "--text-model", "bert"]
+    elsewhere = corpus.rename("elsewhere")
     assert "--data" in cli(*options, status=2).stderr
-    assert "hardly knows this language" in cli(*options, "--data", corpus).stderr
+    assert "hardly knows this language" in cli(*options, "--data", elsewhere).stderr
     assert json.loads(Path("out/export.json").read_bytes())["text_branch"]["unknown_pieces"] > 0.5
 
 

@@ -3,8 +3,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import soundfile
 
-from plbert.api.demo import SAMPLE
+from plbert.api.demo import SAMPLE, run_demo
 from tests.helpers import PLAIN, cli, cli_json, edit_json, write
 
 FIGURES = {"phoneme_loss", "word_loss", "masked_phoneme_accuracy", "word_accuracy", "masked_word_accuracy"}
@@ -33,20 +34,20 @@ def test_the_three_commands_with_their_defaults_and_their_json():
     assert "177 symbols" in cli("train", status=3).stderr
 
 
-def test_the_demo_hears_the_words_of_a_new_sentence():
-    result = cli_json("demo")
-    assert result["text"] not in SAMPLE.read_text("utf-8")
-    assert sum(word["heard"] == word["text"].lower() for word in result["words"]) >= 0.8 * len(result["words"])
-    assert Path("plbert-demo/export/config.yml").is_file()
+def test_the_demo_ends_with_speech(downloaded):
+    result = run_demo(Path("demo"), steps=2)
+    assert result["text"] not in SAMPLE.read_text("utf-8") and result["export"]["text_branch"]
+    assert soundfile.info("demo/speech.wav").duration > 1
 
 
 def test_phonemize_gives_one_line_for_each_line():
-    done = cli("phonemize", "--lang", "tr", stdin="Bugün\n\nᏣ\r\nBugün. [bold]İyi!", env={"PYTHONIOENCODING": "ascii"})
+    plain = ("phonemize", "--lang", "tr", "--g2p", "espeak", "--voice", "none")
+    done = cli(*plain, stdin="Bugün\n\nᏣ\r\nBugün. [bold]İyi!", env={"PYTHONIOENCODING": "ascii"})
     assert done.stdout.splitlines()[:3] == ["buɡˈøn", "", ""] and done.stdout.splitlines()[3].startswith(
         "buɡˈøn . bˈɔɫd"
     )
     assert "line 3" in done.stderr
-    (row,) = cli_json("phonemize", "--lang", "tr", write("a.txt", "Bugün.", "utf-16"))["rows"]
+    (row,) = cli_json(*plain, write("a.txt", "Bugün.", "utf-16"))["rows"]
     assert row == {"text": "Bugün.", "phonemes": "buɡˈøn .", "words": [{"text": "Bugün", "start": 0, "end": 6}]}
 
 

@@ -83,6 +83,7 @@ def test_none_gives_the_plain_forms_and_the_other_voice_is_refused_with_its_comm
     assert (result["to"], result["text_branch"], result["tts_checkpoint"]) == ("styletts2", None, None)
     assert plbert.phonemize(SENTENCES, "tr", voice="none") == plbert.phonemize(SENTENCES, data="data/tr")
     command = re.search(r"run: plbert (.+?) &&", cli("export", "--to", "kokoro", status=2).stderr)[1]
+    shutil.copy(SAMPLE, ".")  # a corpus records the names of its sources, but not their folders
     cli(*shlex.split(command), "--workers", 1)
     assert is_kokoros(Corpus("data/tr-kokoro").maps.symbols)
     cli("train", "--data", "data/tr-kokoro", "--config", "tiny", "--steps", 1, "--teacher", "none")

@@ -46,7 +46,7 @@ def with_branch(plain, branched, step=1000):
         ({}, 1000, 1, speech((1, 2)), "not ready", "--teacher auto"),
         (TAUGHT, 1000, 1, with_branch((1, 2), (-2, -1)), "ready", "--text-model bert"),
         (TAUGHT, 1000, 1, with_branch((1, 2), (1, 2)), "not ready", "--steps 2000"),
-        (TAUGHT, 1000, 1, speech((-2, -1), step=500), "probably ready", "--text-model auto"),
+        (TAUGHT, 1000, 1, speech((-2, -1), step=500), "probably ready", "plbert export"),
         (TAUGHT, 1000, 0.98, speech((-2, -1)), "not ready", "--steps 2000"),
         (TAUGHT, 600, 1, SavedProbes(), "not ready", "finish"),
         (TAUGHT | {"steps": 40}, 40, 1, SavedProbes(), "not ready", "--steps 889"),

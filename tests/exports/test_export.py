@@ -83,7 +83,7 @@ def test_a_patched_tts_checkpoint_doesnt_bring_the_old_encoder_back(run):
     model, _ = load_as_styletts2("out")
     tts_checkpoint("tts.pth", model.config)
     before = Path("tts.pth").read_bytes()
-    result = plbert.export(out="out", tts_checkpoint="tts.pth")
+    result = plbert.export(out="out", tts_checkpoint="tts.pth", text_model="none")
     old, new = torch.load("tts.pth"), torch.load(result["tts_checkpoint"])
     nn.DataParallel(model).load_state_dict(old["net"]["bert"], strict=False)
     with pytest.raises(AssertionError):
@@ -101,7 +101,7 @@ def test_a_patched_tts_checkpoint_doesnt_bring_the_old_encoder_back(run):
         ("hostile.pth", "Nothing in it was run"),
     ):
         with pytest.raises(InputError, match=message):
-            plbert.export(out="other", tts_checkpoint=name)
+            plbert.export(out="other", tts_checkpoint=name, text_model="none")
     assert not Path("other").exists() and not Path("ran").exists()
 
 

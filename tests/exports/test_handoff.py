@@ -63,9 +63,10 @@ def test_the_bridge_gives_the_voices_layers_what_they_know(run):
 def test_without_text_it_swaps_and_says_so(run, capsys):
     save_voice("voice.pth")
     plbert.export(out="plain")
+    Path("data").rename("elsewhere")
     assert plbert.export("plain", out="out", tts_checkpoint="voice.pth")["bridge"] is None
     assert "only swapped in" in capsys.readouterr().err
-    assert plbert.export("plain", out="out", tts_checkpoint="voice.pth", data="data/tr")["bridge"]
+    assert plbert.export("plain", out="out", tts_checkpoint="voice.pth", data="elsewhere/tr")["bridge"]
 
 
 def test_a_saved_scheduler_is_left_out_and_the_tensors_are_read(run):

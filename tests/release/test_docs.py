@@ -13,19 +13,19 @@ from pathlib import Path
 
 import datasets
 import pytest
-import torch
+import typer
 import yaml
 
 import plbert
 from plbert.api.demo import SAMPLE
+from plbert.cli import app
+from plbert.config import Config, flat
 from tests.build.test_download import wiki  # noqa: F401 (a fixture)
 from tests.exports.test_handoff import CONFIG
 from tests.helpers import ROOT, build, many_sentences, write
-from tests.release import surface
-from tests.voices import save_bert, save_voice
+from tests.voices import save_voice
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TEACHER = "google-bert/bert-base-multilingual-cased"
 SHORT = {"--steps": 4, "--stop-at": 2, "--minutes": 0.05}
 # Set-up and benchmarks take minutes, and StyleTTS2 is not ours. Lines that need it or Kokoro are fenced as `py`.
 NOT_RUN = ("make ", "pip ", "source ", "python tools/", "python Utils/", "python ../", "cd ")
@@ -61,21 +61,19 @@ def free_port():
 
 
 @pytest.fixture
-def shell(monkeypatch, corpus, real_kokoro):
+def shell(monkeypatch, corpus, downloaded):
     """Runs a line of the manual. Our own commands run in this process, which saves importing torch for each."""
     for name, script in SLURM.items():
         write(f"bin/{name}", f"#!/usr/bin/env bash\n{script}\n").chmod(0o755)
     monkeypatch.setenv(
         "PATH", os.pathsep.join([str(Path("bin").resolve()), str(Path(sys.executable).parent), os.environ["PATH"]])
     )
-    save_bert("data/tr", folder=TEACHER, size=64)  # a folder of that name is read before the Hub
-    save_voice("hub/yl4579/StyleTTS2-LibriTTS/Models/LibriTTS/epochs_2nd_00020.pth")
-    torch.save(torch.zeros(510, 1, 256), write("hub/hexgrad/Kokoro-82M/voices/af_heart.pt", b""))
-    for file in real_kokoro.parent.iterdir():
-        Path("hub/hexgrad/Kokoro-82M", file.name).symlink_to(file)
-    for module in ("voices", "formats.styles"):
-        monkeypatch.setattr(f"plbert.{module}.download", lambda repository, _: Path("hub", repository).resolve())
-    monkeypatch.setattr("plbert.formats.durations.DurationPredictor.of", lambda _: None)  # tuning takes seconds
+    styletts2 = Path("hub/Models/LibriTTS/epochs_2nd_00020.pth")
+    save_voice(styletts2)
+    monkeypatch.setattr("plbert.voice.download.download", lambda *_: Path("hub").resolve())
+    monkeypatch.setattr("plbert.adapting.plan.DEFAULT_STEPS", {"prosody": 6, "sounds": 4})
+    monkeypatch.setattr("plbert.adapting.judging._SPOKEN_SENTENCES", 2)
+    monkeypatch.setattr("plbert.adapting.judging._TOLERANCE", 2)
     places = {"FIRST": "127.0.0.1", "THIS_HOST": "127.0.0.1", "PORT": free_port()}
     for name, value in (places | {"HOSTS": "1", "RANK": "0", "GPUS": "2", "CORES": "1"}).items():
         monkeypatch.setenv(name, value)
@@ -84,7 +82,7 @@ def shell(monkeypatch, corpus, real_kokoro):
         def run(line):
             line = shortened(os.path.expandvars(line.partition("  #")[0].strip()))
             if line.startswith("plbert "):
-                surface.call(line.removeprefix("plbert "))
+                assert not app(shlex.split(line)[1:], standalone_mode=False), line
             elif line.endswith("&"):
                 stack.callback((process := subprocess.Popen(shlex.split(line[:-1]))).wait)
                 stack.callback(process.terminate)
@@ -157,17 +155,16 @@ def test_the_notebook_trains_and_then_carries_on(shell):
 
 def test_the_reference_has_every_flag_and_key():
     rows = (ROOT / "docs/reference.md").read_text(encoding="utf-8").splitlines()
-    for command, flags in surface.flags().items():
-        (row,) = (row for row in rows if row.startswith(f"| `{command}` |"))
-        assert set(re.findall(r"`(--[\w-]+)`", row.split("|")[3])) == {f for f in flags if f.startswith("--")} - {
-            "--json"
-        }
+    for name, command in typer.main.get_command(app).commands.items():
+        (row,) = (row for row in rows if row.startswith(f"| `{name}` |"))
+        flags = {flag for option in command.params for flag in (*option.opts, *option.secondary_opts) if "--" in flag}
+        assert set(re.findall(r"`(--[\w-]+)`", row.split("|")[3])) == flags - {"--json"}
     listed = set()
     for first, *others in filter(
         None, (re.findall(r"`([\w.]+)`", row.split("|")[1]) for row in rows if row.startswith("|"))
     ):
         listed |= {first, *(f"{first.partition('.')[0]}.{name}" for name in others)}
-    assert set(surface.config_keys()["keys"]) <= listed
+    assert {*flat(Config().model_dump()), "mix.weights"} <= listed
 
 
 def test_troubleshooting_quotes_messages_that_exist():

@@ -55,11 +55,11 @@ def test_each_kind_of_folder_is_known(run, corpus):
     [
         ("styletts2", swap_symbols, "symbols.json doesn't match"),
         ("styletts2", lambda out: (out / "symbols.json").unlink(), "symbols.json is missing"),
-        ("styletts2", lambda out: shutil.copy("other/step_20.t7", out / "step_40.t7"), "weights are not the ones"),
+        ("styletts2", lambda out: shutil.copy("other/step_20.t7", out / "step_40.t7"), "is damaged"),
         ("styletts2", lambda out: shutil.copy("other/step_20.t7", out / "step_90.t7"), "weights are not the ones"),
-        ("styletts2", lambda out: (out / "step_40.t7").unlink(), "holds no encoder"),
-        ("hf", change_weights, "weights are not the ones"),
-        ("hf", lambda out: edit_json(out / "config.json", lambda c: c.update(num_attention_heads=4)), "heads=4"),
+        ("styletts2", lambda out: (out / "step_40.t7").unlink(), "is damaged"),
+        ("hf", change_weights, "is damaged"),
+        ("hf", lambda out: edit_json(out / "config.json", lambda c: c.update(num_attention_heads=4)), "is damaged"),
         ("hf", lambda out: edit_json(out / "pipeline.json", lambda c: c.update(language="az")), "pipeline.json"),
     ],
 )

@@ -16,7 +16,6 @@ from plbert.core.errors import InputError, MismatchError, PlbertError
 from plbert.runs.metrics import MetricsFile
 from plbert.runs.run import Run
 from plbert.runs.state import Counters
-from plbert.training import trainer
 from plbert.training.validator import Validator
 from tests.helpers import PLBERT, ROOT, SMALLEST, contents, edit_json, logged, wait_for, write
 
@@ -109,7 +108,7 @@ def test_a_load_that_goes_wrong_is_caught_before_any_step(run, monkeypatch):
     def loads_half(model, saved, what):
         model.load_state_dict({name: tensor / (1 + ("ffn" in name)) for name, tensor in saved.items()})
 
-    monkeypatch.setattr(trainer, "load_strictly", loads_half)
+    monkeypatch.setattr("plbert.training.checkpointer.load_strictly", loads_half)
     with pytest.raises(MismatchError, match="loss on a fixed batch"):
         plbert.train(steps=50)
     assert logged()[-1] == 40

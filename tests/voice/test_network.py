@@ -1,6 +1,5 @@
 """Our forward pass against the `kokoro` package's, and the bridge's use of it."""
 
-import json
 import os
 import subprocess
 from pathlib import Path
@@ -11,6 +10,8 @@ from torch import nn
 
 import plbert
 from plbert.core.errors import InputError
+from plbert.voice import bridge
+from plbert.voice.network.predictor import Predictor
 from plbert.voice.network.synthesiser import Prosody
 from plbert.voice.voice import Voice
 from tests.helpers import PLBERT, REAL_HUB, SENTENCES, write
@@ -75,18 +76,19 @@ def test_a_tensor_that_is_missing_or_has_no_place_is_named(model):
             voice.with_parts(decoder=changed).synthesiser()
 
 
-def test_tuning_the_bridge_brings_the_durations_nearer(kokoro_export, monkeypatch):
-    model, config = kokoro_model()
-    for tensor in model.predictor.duration_proj.parameters():  # durations that depend much on the text
-        tensor.data = tensor.data.abs() * 8 if tensor.ndim == 2 else tensor.data
-    torch.save({name: nn.DataParallel(part).state_dict() for name, part in model.named_children()}, "voice.pth")
-    write("config.json", json.dumps(config))
-    scores = []
-    for steps in (0, 60):
-        monkeypatch.setattr("plbert.voice.bridge._TUNING_STEPS", steps)
-        flags = {"tts_checkpoint": "voice.pth", "text_model": "none", "out": f"out{steps}"}
-        scores.append(plbert.export(kokoro_export / "runs/tr", **flags)["bridge"]["durations_r"])
-    assert scores[1] > scores[0] + 0.002
+def test_tuning_the_bridge_brings_the_durations_nearer():
+    """A regression that has shrunk towards the mean gives durations that are too even."""
+    torch.manual_seed(0)
+    predictor = Predictor(hidden=16, style_size=4, blocks=1, longest_duration=50).requires_grad_(False)
+    for tensor in predictor.parameters():  # durations that depend much on the text
+        tensor.mul_(3)
+    right, bias = torch.randn(16, 8) / 3, torch.zeros(16)
+    sentences = [(states, states @ right.T) for states in torch.randn(40, 20, 8)]
+    shrunk = right * (1 + 0.05 * torch.randn(16, 8)) * 0.98
+    with torch.no_grad():
+        tuned = bridge._tuned(shrunk, bias, sentences[:30], predictor)
+        before, after = (bridge._timing(*layer, sentences[30:], predictor) for layer in ((shrunk, bias), tuned))
+    assert 1 - after["durations_r"] < 0.8 * (1 - before["durations_r"])
 
 
 @pytest.mark.slow

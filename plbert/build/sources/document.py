@@ -14,6 +14,8 @@ from plbert.corpus.manifest import SourceRecord
 
 LONGEST_DOCUMENT = 1 << 17
 _SENTENCE_END = re.compile(r"\n|[.!?।؟]\s(?=[^\W\da-z])")
+_HEADING_MARK = re.compile(r"(?m)^#{1,6} +")
+_TITLE_BAR = re.compile(r"(?m)^([^|\n]*[^\W\d][.!?]?) \| (?=[^\W\d][^|\n]*$)")
 
 
 class Document(NamedTuple):
@@ -63,6 +65,8 @@ def last_break(text: str) -> int:
 
 
 def bounded(text: str, title: str = "") -> Iterator[Document]:
+    """Running text as documents of a bounded length. A heading's mark goes, and a line's one bar ends a paragraph."""
+    text = _TITLE_BAR.sub("\\1\n\n", _HEADING_MARK.sub("", text))
     start = 0
     while len(text) - start > LONGEST_DOCUMENT:
         end = start + last_break(text[start : start + LONGEST_DOCUMENT])

@@ -18,7 +18,7 @@ class ChannelNorm(nn.Module):
         self.beta = nn.Parameter(torch.zeros(channels))
 
     def forward(self, x: Tensor) -> Tensor:  # [batch, channels, tokens]
-        return F.layer_norm(x.mT, [self.gamma.numel()], self.gamma, self.beta).mT
+        return F.layer_norm(x.transpose(1, 2), [len(self.gamma)], self.gamma, self.beta).transpose(1, 2)
 
 
 class TextEncoder(nn.Module):
