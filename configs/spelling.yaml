@@ -43,6 +43,15 @@ kokoro:
     # Elsewhere these pairs are two sounds, as in Turkish "gitse".
     it: {ts: ʦ, dz: ʣ, ss: S}
     bg cs de el he hu lv pl ro ru sk sl uk: {ts: ʦ, dz: ʣ}
+    # In these languages a near sound from the list below would merge two words.
+    ar: {"\u032a": ˤ}
+    bg: {"l(?=[ˈˌ]?[aɐəou])": lʲ}
+    gu kn ml mr ta te: {ɭ: ɽ}
+    nb: {ʉ: ɨ}
+    nl: {ɵ: œ}
+    pa: {ɭ: ʎ}
+    # Its tones take the marks that Kokoro has learned for Mandarin's.
+    vi: {"t\u032a": t, "t(?![\u0361\u034f]?[ʃs])": tʰ, ɗ: d, ˨: ↘, ˥: ↗, ˩: ↓, ˀ: ʔ}
     zh: {tɕ: ʨ, ts: ʦ, ʈʂ: ꭧ, "[ɻɹ]\u0329": ɨ}
     ja: {tɕ: ʨ, dʑ: ʥ, ts: ʦ, "(?<=[szʲɕʑɲç])ɯ": ɨ}
     en-gb: {eə: ɛː, iə: ɪə}
@@ -80,6 +89,8 @@ near:
   g: [ɡ]
   ɟ: [ɡ, g]
   ʝ: [j]
+  ʑ: [ʝ]
+  ʐ: [ʒ]
   β: [b]
   ɐ: [ə, a]
   ɘ: [ə]

@@ -142,9 +142,9 @@ def russian(folder: Path) -> float:
         counts = [len(re.findall("[аеёиоуыэюя]", word.lower())) for word in spoken.words]
         if sum(counts) != len(stresses):
             continue
-        for count, start, end in zip(counts, spoken.starts, spoken.ends, strict=True):
+        for word, count, start, end in zip(spoken.words, counts, spoken.starts, spoken.ends, strict=True):
             labelled, stresses = stresses[:count], stresses[count:]
-            if count > 1 and sum(labelled) == 1:
+            if count > 1 and sum(labelled) == 1 and "-" not in word:  # each part of those has a stress
                 right.append(stressed_vowel(spoken.phonemes[start:end]) == labelled.index(True))
     print(f"ru: stress {sum(right) / len(right):.1%} of {len(right):,} words; ё {sum(restored)} of {len(restored)}")
     return round(sum(right) / len(right), 3)

@@ -94,6 +94,7 @@ def hear(model: AdaptedModel, held_out: Sequence[Example], recordings: Recording
         for example in sentences:
             speech.append(model.speak(example.to(model.device))[0].clamp(-1, 1).cpu().numpy())
             update(len(speech) / len(sentences), example.name)
+        torch.manual_seed(0)  # the generator's noise is then the same before and after a stage
         for example in held_out[:_SPECTRAL_CROPS]:
             frames = min(_CROP_FRAMES, example.frames)
             errors.append(float(spectral_error(model, [Crop(example, (example.frames - frames) // 2, frames)])))

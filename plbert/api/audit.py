@@ -44,9 +44,10 @@ def audit(
     with progress("Listening") as update:
         for done, (key, (word, sounds, count)) in enumerate(words.items()):
             differs = key in known and broad(known[key]) != broad(sounds)
-            if reason := check.reason(word, sounds) or (DIFFERS if differs else None):
-                found = {"word": word, "phonemes": sounds, "count": count, "reason": reason}
-                suspects.append(found | ({"reference": known[key]} if key in known else {}))
+            reason = check.reason(word, sounds) or (DIFFERS if differs else None)
+            if reason:
+                entry = {"word": word, "phonemes": sounds, "count": count, "reason": reason}
+                suspects.append(entry | ({"reference": known[key]} if key in known else {}))
             update(done / len(words), f"{done:,} words")
     total, shares = sum(count for *_, count in words.values()), Counter[str]()
     for suspect in suspects:
@@ -77,7 +78,8 @@ def _words(corpus: Corpus, spec: TextSpec) -> dict[str, tuple[str, str, int]]:
 
 
 def _compare(words: dict[str, tuple[str, str, int]], known: dict[str, str], name: PathLike) -> dict[str, Any]:
-    if not (pairs := [(sounds, known[key], count) for key, (_, sounds, count) in words.items() if key in known]):
+    pairs = [(sounds, known[key], count) for key, (_, sounds, count) in words.items() if key in known]
+    if not pairs:
         raise InputError(f"{name} has none of the corpus's words. Is it a lexicon of the same language?")
     word_share, phone_share = agreement((ours, theirs, 1) for ours, theirs, _ in pairs)
     return {

@@ -54,12 +54,13 @@ def _device() -> str:
     from plbert.model.devices import compute_dtype, default_device, unusable_gpu
     from plbert.training.tuning.trial import try_step
 
-    if problem := unusable_gpu():
+    problem = unusable_gpu()
+    if problem:
         raise PlbertError(problem)
     device = default_device()
     on_gpus = device.type == "cuda"
-    for each in [torch.device("cuda", index) for index in range(torch.cuda.device_count())] if on_gpus else [device]:
-        try_step(each, compute_dtype("auto", each))
+    for tested in [torch.device("cuda", index) for index in range(torch.cuda.device_count())] if on_gpus else [device]:
+        try_step(tested, compute_dtype("auto", tested))
     name = (
         f"{torch.cuda.device_count()} × {torch.cuda.get_device_name()}"
         if on_gpus

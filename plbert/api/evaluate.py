@@ -81,9 +81,9 @@ def evaluate(
     speech = _probe_speech(recordings, sources, lang, g2p)
     results = []
     for name, source in sources.items():
-        found = SavedProbes(probes=_probe_words(source, tasks, lang, g2p), speech=speech[name])
-        _save_with_its_run(source, found)
-        results.append(_evaluate_one(name, source, data, found))
+        results_of_probes = SavedProbes(probes=_probe_words(source, tasks, lang, g2p), speech=speech[name])
+        _save_with_its_run(source, results_of_probes)
+        results.append(_evaluate_one(name, source, data, results_of_probes))
     return results[0] if len(results) == 1 else {"runs": results}
 
 
@@ -93,24 +93,24 @@ def _with_branch(source: Pretrained, text_model: str, data: Paths) -> Pretrained
     return with_text_branch(source, text_model, Mixture(as_paths(data)) if data else None)
 
 
-def _save_with_its_run(source: Pretrained, found: SavedProbes) -> None:
+def _save_with_its_run(source: Pretrained, probes: SavedProbes) -> None:
     """Saves a run's probes for its report and its export. Those with a text branch go beside the plain ones."""
     if source.branch:
         marked = {"text_model": source.branch.record.model}
-        speech = {name + WITH_BRANCH: result.model_copy(update=marked) for name, result in found.speech.items()}
-        found = SavedProbes(speech=speech)
-    if found != SavedProbes() and isinstance(source.origin, Checkpoint) and (run := Run.around(source.origin)):
+        speech = {name + WITH_BRANCH: result.model_copy(update=marked) for name, result in probes.speech.items()}
+        probes = SavedProbes(speech=speech)
+    if probes != SavedProbes() and isinstance(source.origin, Checkpoint) and (run := Run.around(source.origin)):
         with suppress(OSError, InputError):  # the run's folder may be read-only
-            run.probes.updated(found.at_step(source.step)).write(run.probes_file)
+            run.probes.updated(probes.at_step(source.step)).write(run.probes_file)
 
 
-def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: SavedProbes) -> dict[str, Any]:
+def _evaluate_one(name: str | None, source: Pretrained, data: Paths, probes: SavedProbes) -> dict[str, Any]:
     checkpoint = source.origin if isinstance(source.origin, Checkpoint) and not source.branch else None
     run = checkpoint and Run.around(checkpoint)
-    if not checkpoint or not (run or data or found == SavedProbes()):
-        judged = {"readiness": _by_speech_alone(source, found).as_json()} if found.speech else {}
-        return {"run": str(name), **found.as_json(), **judged}
-    evaluation, known = evaluate_checkpoint(checkpoint, data), found.at_step(source.step)
+    if not checkpoint or not (run or data or probes == SavedProbes()):
+        judged = {"readiness": _by_speech_alone(source, probes).as_json()} if probes.speech else {}
+        return {"run": str(name), **probes.as_json(), **judged}
+    evaluation, known = evaluate_checkpoint(checkpoint, data), probes.at_step(source.step)
     if run and not data and run.is_newest(checkpoint):
         with suppress(OSError, InputError):  # the run's folder may be read-only
             write_page(run, checkpoint, corpora_of(checkpoint), evaluation)
@@ -118,12 +118,12 @@ def _evaluate_one(name: str | None, source: Pretrained, data: Paths, found: Save
     return {
         "run": str(name or (run and run.path)),
         **evaluation.as_json(),
-        **found.as_json(),
+        **probes.as_json(),
         "readiness": readiness.as_json(),
     }
 
 
-def _by_speech_alone(source: Pretrained, found: SavedProbes) -> Readiness:
+def _by_speech_alone(source: Pretrained, probes: SavedProbes) -> Readiness:
     text_model = source.branch.record.model if source.branch else None
     if isinstance(source.origin, Export):
         step = "Fine-tune your voice with it, by the command that `plbert export` printed."
@@ -132,7 +132,7 @@ def _by_speech_alone(source: Pretrained, found: SavedProbes) -> Readiness:
     else:
         step = f"Export it: plbert export --run {quoted(source.folder)}"
         step += f" --text-model {quoted(text_model)}" if text_model else ""
-    return on_speech(found.speech, step, "Use another encoder, such as the voice's own.")
+    return on_speech(probes.speech, step, "Use another encoder, such as the voice's own.")
 
 
 def _lists_recordings(source: Source) -> bool:

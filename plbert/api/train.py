@@ -48,11 +48,13 @@ def train(
     stated = {**(settings or {}), **{key: value for key, value in flags.items() if value is not None}}
     run_name, config_name, origin = (None if path is None else os.fspath(path) for path in (run, config, init_from))
     request = Request(as_paths(data), run_name, config_name, stated, stop_at, origin, keep_old, after_save, teacher)
-    if (problem := unusable_gpu()) and default_device().type == "cuda":
+    problem = unusable_gpu()
+    if problem and default_device().type == "cuda":
         raise InputError(f"Can't train: {problem}")
     if problem:
         warn(f"TRAINING ON THE CPU, NOT THE GPU: {problem}")
-    if (count := process_count(devices)) > 1:
+    count = process_count(devices)
+    if count > 1:
         with planned(request) as plan:
             return launch(partial(_in_one_rank, plan), count).as_json()
     # This is the only process, or one of those that a launcher such as torchrun has started.

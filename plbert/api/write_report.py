@@ -13,9 +13,10 @@ from plbert.runs.run import Run
 def write_report(run: PathLike | None = None, data: Paths = None, *, measure: bool = True) -> Path:
     """Writes the page into the run. Without `measure`, it shows the run's latest validation and makes no new one."""
     checkpoint = open_checkpoint(run, data)
-    if not (found := Run.around(checkpoint)):
+    owner = Run.around(checkpoint)
+    if not owner:
         raise InputError(f"{checkpoint.path} is outside its run, whose metrics the report shows.")
     evaluation = checkpoint.state.eval
     if measure and (not evaluation or evaluation.step != checkpoint.step):
         evaluation = evaluate_checkpoint(checkpoint, data)
-    return write_page(found, checkpoint, found.mixture(data), evaluation)
+    return write_page(owner, checkpoint, owner.mixture(data), evaluation)

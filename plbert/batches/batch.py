@@ -25,7 +25,7 @@ class Batch:
         return self.tensors[name]
 
     def rows(self, start: int, stop: int) -> "Batch":
-        return Batch({name: each[start:stop] if each.ndim > 1 else each for name, each in self.tensors.items()})
+        return Batch({name: tensor[start:stop] if tensor.ndim > 1 else tensor for name, tensor in self.tensors.items()})
 
     def to(self, device: torch.device) -> "Batch":
         return self.map(lambda tensor: tensor.to(device, non_blocking=device.type == "cuda"))

@@ -17,7 +17,7 @@ _MAX_DRIFT = 4  # letters by which an alignment may stray from an even one
 def learn_rules(entries: Sequence[tuple[Symbols, str]]) -> list[Rule]:
     """A context's rule gives its commonest letters. It is kept only where narrower rules would give others."""
     aligned = _aligned(entries)
-    examples = [(symbols, at, letters) for symbols, own in aligned for at, letters in enumerate(own)]
+    examples = [(symbols, at, letters) for symbols, spelled in aligned for at, letters in enumerate(spelled)]
     rules: list[Rule] = []
     guesses: list[str | None] = [None] * len(examples)
     for before, after in CONTEXTS:
@@ -32,7 +32,9 @@ def learn_rules(entries: Sequence[tuple[Symbols, str]]) -> list[Rule]:
             letters, count = votes[context].most_common(1)[0]
             if guess is None or count > votes[context][guess]:
                 chosen[context] = letters
-        rules += [(context[:before], context[before], context[before + 1 :], own) for context, own in chosen.items()]
+        rules += [
+            (context[:before], context[before], context[before + 1 :], spelled) for context, spelled in chosen.items()
+        ]
         guesses = [chosen.get(context, guess) for context, guess in zip(contexts, guesses, strict=True)]
     return rules
 
@@ -46,14 +48,14 @@ def _aligned(entries: Sequence[tuple[Symbols, str]]) -> list[tuple[Symbols, list
     for _ in range(_ROUNDS):
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for symbols, letters in aligned:
-            for symbol, own in zip(symbols, letters, strict=True):
-                counts[symbol][own] += 1
+            for symbol, spelled in zip(symbols, letters, strict=True):
+                counts[symbol][spelled] += 1
         costs: dict[str, dict[str, float]] = defaultdict(dict)
         for symbol, seen in counts.items():
             total = seen.total()
             costs[symbol] = {letters: math.log(total / count) for letters, count in seen.items()}
-        found = ((symbols, _cheapest(symbols, spelling, costs)) for symbols, spelling in entries)
-        aligned = [(symbols, letters) for symbols, letters in found if letters]
+        cheapest = ((symbols, _cheapest(symbols, spelling, costs)) for symbols, spelling in entries)
+        aligned = [(symbols, letters) for symbols, letters in cheapest if letters]
     return aligned
 
 
@@ -61,11 +63,11 @@ def _cheapest(symbols: Symbols, spelling: str, costs: dict[str, dict[str, float]
     best: dict[int, tuple[float, list[str]]] = {0: (0, [])}  # by the number of letters used so far
     for at, symbol in enumerate(symbols, start=1):
         reached: dict[int, tuple[float, list[str]]] = {}
-        even, own = at * len(spelling) / len(symbols), costs[symbol]
+        even, symbol_costs = at * len(spelling) / len(symbols), costs[symbol]
         for start, (so_far, path) in best.items():
             for end, unseen in enumerate(_UNSEEN_COSTS[: len(spelling) - start + 1], start):
                 if abs(end - even) <= _MAX_DRIFT:
-                    cost = so_far + own.get(letters := spelling[start:end], unseen)
+                    cost = so_far + symbol_costs.get(letters := spelling[start:end], unseen)
                     if end not in reached or cost < reached[end][0]:
                         reached[end] = cost, [*path, letters]
         best = reached

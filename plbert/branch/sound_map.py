@@ -55,7 +55,7 @@ def make_sound_map(corpora: Sequence[Corpus], table: SymbolTable) -> SoundMap:
     # Names are spelled by other languages' rules. A script without capitals keeps all its words.
     common = [(token, spelling) for token, spelling in words.items() if _is_plain(spelling)]
     common = common[:: max(1, len(common) // _ALIGNED_WORDS)][:_ALIGNED_WORDS]
-    rules = learn_rules([(tuple(symbol for _, symbol in table.locate(token)), own) for token, own in common])
+    rules = learn_rules([(tuple(symbol for _, symbol in table.locate(token)), written) for token, written in common])
     return SoundMap(
         words=_with_elisions(words) | {mark: mark for mark in PUNCTUATION}, pairs=pairs[:_MAX_PAIRS], rules=rules
     )
@@ -84,10 +84,10 @@ def written_tokens(spoken: Utterance) -> Iterator[tuple[str, str | None]]:
 
 def _commonest(counts: Counter[tuple[Key, str]]) -> dict[Key, str]:
     """Each key's commonest spelling, the most frequent first."""
-    found: dict[Key, str] = {}
+    spellings_by_key: dict[Key, str] = {}
     for (key, spelling), _ in counts.most_common():
-        found.setdefault(key, spelling)
-    return found
+        spellings_by_key.setdefault(key, spelling)
+    return spellings_by_key
 
 
 def _is_plain(spelling: str) -> bool:
@@ -99,7 +99,8 @@ def _with_elisions(words: Mapping[str, str]) -> dict[str, str]:
     sounds_of = {spelling: token for token, spelling in reversed([*words.items()])}
     hosts: dict[tuple[str, str], list[str]] = {}  # by a prefix's sounds and letters, the tokens seen after it
     for token, spelling in words.items():
-        if (elided := _ELIDED.fullmatch(spelling)) and token.endswith(host := sounds_of.get(elided[2], " ")):
+        elided = _ELIDED.fullmatch(spelling)
+        if elided and token.endswith(host := sounds_of.get(elided[2], " ")):
             hosts.setdefault((token.removesuffix(host), elided[1]), []).append(host)
     prefixes = [prefix for prefix in sorted(hosts, key=lambda p: -len(hosts[p])) if len(hosts[prefix]) >= _MIN_HOSTS]
     initials = {words[host][0] for prefix in prefixes for host in hosts[prefix] if host in words}

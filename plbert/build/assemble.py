@@ -72,7 +72,7 @@ def assemble(shards: Sequence[Path], settings: MapSettings, drops: Drops, out: P
 
     tallies = {name: _Tally(maps) for name in SPLITS}
     with SplitWriter(out / "train") as train, SplitWriter(out / "validation") as validation:
-        for shard, splits in rows.each():
+        for shard, splits in rows.shards():
             for name, writer, split in (("train", train, _TRAIN), ("validation", validation, _VALIDATION)):
                 if (splits == split).any():
                     writer.write(tallies[name].encode(shard.filter(splits == split)))
@@ -101,7 +101,7 @@ class _Rows:
         self._document = np.concatenate([np.empty(0, np.uint64), *documents])
         self.splits = np.full(len(self._document), _TRAIN, np.int8)
 
-    def each(self, *columns: str, only: int | None = None) -> Iterator[tuple[pa.Table, np.ndarray]]:
+    def shards(self, *columns: str, only: int | None = None) -> Iterator[tuple[pa.Table, np.ndarray]]:
         """Each shard, and a writable view of its rows' splits; with `only`, just the shards that have rows there."""
         for shard, (start, end) in zip(self._shards, pairwise(self._edges), strict=True):
             if end > start and (only is None or only in self.splits[start:end]):
@@ -116,10 +116,10 @@ class _Rows:
     def drop_duplicates(self) -> None:
         if not len(self.splits):
             return
-        hashes = np.concatenate([shard["text_hash"].to_numpy() for shard, _ in self.each("text_hash")])
+        hashes = np.concatenate([shard["text_hash"].to_numpy() for shard, _ in self.shards("text_hash")])
         self.splits[:] = _REPEATED
         self.splits[np.unique(hashes, return_index=True)[1]] = _TRAIN
-        for shard, splits in self.each("text", only=_REPEATED):
+        for shard, splits in self.shards("text", only=_REPEATED):
             self.drop(shard, splits, np.flatnonzero(splits == _REPEATED), "duplicate")
 
     def hold_out(self) -> None:
@@ -136,7 +136,7 @@ class _Rows:
                 f"The corpus is too small to split: {len(documents)} usable document(s), and training and validation "
                 f"need one each. Add text; each line of a text file is a document. Dropped: {reasons or 'nothing'}."
             )
-        lengths = np.concatenate([pc.utf8_length(shard["phonemes"]).to_numpy() for shard, _ in self.each("phonemes")])
+        lengths = np.concatenate([pc.utf8_length(shard["phonemes"]).to_numpy() for shard, _ in self.shards("phonemes")])
         sizes = np.bincount(owner, lengths[kept])
         room = min(_HELD_OUT_SHARE * sizes.sum(), _MAX_HELD_OUT_CHARACTERS)
         # Several short documents are a better sample than one long one.
@@ -184,7 +184,7 @@ def _choose_symbols(rows: _Rows, settings: MapSettings) -> SymbolTable:
     table = settings.table
     used: set[str] = set()
     sentences: Counter[str] = Counter()
-    for shard, splits in rows.each("phonemes"):
+    for shard, splits in rows.shards("phonemes"):
         sounds = _Sounds(shard["phonemes"], table)
         used.update(sounds.alphabet)
         for symbol in sounds.alphabet:
@@ -197,8 +197,9 @@ def _choose_symbols(rows: _Rows, settings: MapSettings) -> SymbolTable:
     empty = table.empty_slots()
     if settings.closed:
         new = [symbol for symbol in new if len(symbol) == 1 or table.has_long_phones][: len(empty)]
-    if strays := sentences.keys() - set(new):
-        for shard, splits in rows.each("phonemes", "text"):
+    strays = sentences.keys() - set(new)
+    if strays:
+        for shard, splits in rows.shards("phonemes", "text"):
             sounds = _Sounds(shard["phonemes"], table)
             for symbol in sorted(strays.intersection(sounds.alphabet)):
                 kind = "symbol not in the table" if settings.closed else "rare symbol"
@@ -225,9 +226,9 @@ def _choose_classes(rows: _Rows, settings: MapSettings) -> TokenMap:
 
 def _count_words(rows: _Rows, column: str) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for shard, splits in rows.each(column):
-        found = pc.value_counts(pc.list_flatten(shard[column].filter(splits == _TRAIN)))
-        counts.update(dict(zip(found.field(0).to_pylist(), found.field(1).to_pylist(), strict=True)))
+    for shard, splits in rows.shards(column):
+        tallies = pc.value_counts(pc.list_flatten(shard[column].filter(splits == _TRAIN)))
+        counts.update(dict(zip(tallies.field(0).to_pylist(), tallies.field(1).to_pylist(), strict=True)))
         if len(counts) > _MAX_COUNTED_WORDS:
             counts = Counter(dict(counts.most_common(_MAX_COUNTED_WORDS // 2)))
     return counts

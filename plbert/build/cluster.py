@@ -66,7 +66,8 @@ def _check_workers(client: Any, spec: TextSpec, token: Path) -> None:
         answers = client.run(_problem, spec, __version__, token, on_error="return")
     except Exception as error:
         raise InputError(f"The workers can't run plbert: {error!r}. Install it on each host.") from error
-    if problems := [f"The worker at {address} {problem}." for address, problem in answers.items() if problem]:
+    problems = [f"The worker at {address} {problem}." for address, problem in answers.items() if problem]
+    if problems:
         raise MismatchError(problems, "Stop these workers, or set them up as this machine is.")
     threads = sum(client.nthreads().values())
     say(f"Phonemising with {spec.description} on {threads} thread(s) of {len(answers)} worker(s).")
@@ -100,7 +101,8 @@ class _Task:
 
         host, key = get_worker(), (self._token.name, threading.get_ident())
         if key not in _workers:
-            if problem := _problem(self._spec, self._version, self._token):
+            problem = _problem(self._spec, self._version, self._token)
+            if problem:
                 raise MismatchError([f"The worker at {host.address} {problem}."], "Stop it; the same command resumes.")
             _workers[key] = Worker(self._spec, Path(mkdtemp(dir=host.local_directory)) / "worker")
         _workers[key].run(self._job, self._token.with_name(self._job.name))
@@ -110,8 +112,9 @@ def _problem(spec: TextSpec, version: str, token: Path) -> str | None:
     if version != __version__:
         return f"has plbert {__version__}, and this machine {version}"
     try:
-        if (found := installed_version(spec.g2p)) != spec.g2p_version:
-            return f"has version {found} of the G2P, and this machine {spec.description}"
+        installed = installed_version(spec.g2p)
+        if installed != spec.g2p_version:
+            return f"has version {installed} of the G2P, and this machine {spec.description}"
     except InputError as error:
         return f"lacks the G2P: {str(error).rstrip('.')}"
     return None if token.exists() else f"doesn't see {token.parent}; --out must be on a shared file system"

@@ -54,7 +54,8 @@ def check_replaceable(corpus: Corpus, language: str) -> None:
         )
     # A run that was deleted no longer counts. One that was renamed is still found under runs/.
     known = [*map(Run, runs_using(corpus)), *map(Run, visible_entries(Path("runs")))]
-    if runs := sorted({str(run.path.resolve()) for run in known if corpus.fingerprint in run.fingerprints}):
+    runs = sorted({str(run.path.resolve()) for run in known if corpus.fingerprint in run.fingerprints})
+    if runs:
         raise InputError(
             f"The sources or settings differ from those of {corpus.path}, and {', '.join(runs)} can't be resumed "
             "without that corpus. Choose another --out, or replace it with --force."

@@ -178,7 +178,8 @@ def _sentences(document: Document, pipeline: Pipeline, drops: Drops) -> Iterator
     in_article = document.wiki is not None or (len(sentences) > 2 and screen.is_article(paragraphs))
     needs_end = document.wiki is not None or (in_article and len(paragraphs) > 1)
     for sentence in sentences:
-        if reason := screen.fault(sentence, pipeline.spec.language, in_article, needs_end):
+        reason = screen.fault(sentence, pipeline.spec.language, in_article, needs_end)
+        if reason:
             drops.add(reason, sentence)
         else:
             yield sentence

@@ -63,7 +63,8 @@ def describe(summary: dict[str, Any]) -> str:
     ]
     for reason, count in summary["dropped"].items():
         lines.append(f"  {count:>9,}  {reason}: {summary['examples'][reason][0][:80]!r}")
-    if templates := summary["costly_templates"]:
+    templates = summary["costly_templates"]
+    if templates:
         named = ", ".join(f"{name} ({count:,})" for name, count in templates.items())
         lines.append(f"Templates that cost most: {named}. A language file can give their words under `templates`.")
     return "\n".join(lines + [summary["advice"]] * bool(summary["advice"]))

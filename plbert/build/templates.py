@@ -34,11 +34,11 @@ def template_name(inner: str) -> str:
     return " ".join(re.split("[|:](?<!#tag:)", inner, maxsplit=1)[0].replace("_", " ").lower().split())
 
 
-def render_template(inner: str, own: Mapping[str, str]) -> str | None:
+def render_template(inner: str, language_templates: Mapping[str, str]) -> str | None:
     """The words of `{{inner}}`, or None if we don't know them."""
     name = template_name(inner)
     rest = inner.partition(":" if name == "formatnum" else "|")[2]
-    form = own.get(name, _COMMON.get(name))
+    form = language_templates.get(name, _COMMON.get(name))
     if form is None and _CITATION.search(rest):
         return ""
     if not form or "{" not in form:

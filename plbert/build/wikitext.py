@@ -99,13 +99,15 @@ def paragraphs(
 
 
 def _finish(paragraph: str, unknown: list[_Unknown], holes: Counter[str]) -> str:
-    def found(text: str) -> list[_Unknown]:
+    def unknown_in(text: str) -> list[_Unknown]:
         return [unknown[ord(mark) - _FIRST_UNKNOWN] for mark in _UNKNOWNS.findall(text)]
 
     def unless_it_opens_a_sentence(place: regex.Match[str]) -> str:
         after = place[1]
         is_caseless = after.isalpha() and after.title() == after.lower()
-        opens = any(t.has_words for t in found(place[0])) if is_caseless else after.islower() or after in [*",;:'-(—–"]
+        opens = (
+            any(t.has_words for t in unknown_in(place[0])) if is_caseless else after.islower() or after in [*",;:'-(—–"]
+        )
         return place[0] if opens else " "
 
     if _UNKNOWNS.search(paragraph):
@@ -114,7 +116,7 @@ def _finish(paragraph: str, unknown: list[_Unknown], holes: Counter[str]) -> str
     if "(" in paragraph:
         # An aside with a gap, typically a pronunciation, goes; the sentence around it is still whole.
         paragraph = _BROKEN_ASIDE.sub("", paragraph).strip()
-    holes.update(template.name for template in found(paragraph))
+    holes.update(template.name for template in unknown_in(paragraph))
     paragraph = _UNKNOWNS.sub(HOLE, paragraph)
     # A paragraph that starts in lower case carries on from a formula, list or quotation that is gone.
     return HOLE + paragraph if paragraph[:1].islower() and paragraph[0].title() != paragraph[0] else paragraph

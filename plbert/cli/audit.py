@@ -23,11 +23,13 @@ def command(
     result = audit(data, out=out, reference=reference, limit=limit, g2p=g2p)
     shares = ", ".join(f"{share:.2%} {reason}" for reason, share in result["shares"].items())
     lines = [f"{result['distinct_suspects']:,} of {result['distinct_words']:,} distinct words are suspect."]
-    if suspects := result["suspects"]:
+    suspects = result["suspects"]
+    if suspects:
         rows = [[s["word"], f"{s['count']:,}", s["phonemes"], s.get("reference", ""), s["reason"]] for s in suspects]
         lines += [f"Of the running text: {shares}.", ""]
         lines += aligned([["word", "times", "phonemes", "reference" * bool(reference), "why"], *rows])
-    if compared := result["reference"]:
+    compared = result["reference"]
+    if compared:
         lines.append(
             f"\n{compared['words']:,} words are in {reference}. Leaving aside stress, length and fine detail, "
             f"{compared['word_agreement']:.1%} of them agree ({compared['word_agreement_in_text']:.1%} in running "

@@ -22,15 +22,20 @@ def describe_results(results: Sequence[Result], breakdowns: bool = False) -> lis
     lines = [line for table in tables for line in [*aligned(table), ""]]
     for result in scored:
         name = f" on {result['run']}" if several else ""
-        if shares := result.get("read_back"):
-            listed = "  ".join(f"{symbols} {found['share']:.1%}" for symbols, found in shares.items())
+        shares = result.get("read_back")
+        if shares:
+            listed = "  ".join(f"{symbols} {read_back['share']:.1%}" for symbols, read_back in shares.items())
             lines.append(f"Symbols that a linear probe recovers{name}: {listed}")
         advice = "" if result.get("readiness") else f" {result['advice']}"
         lines.append(f"Verdict{name}: {result['verdict']}. {result['evidence']}{advice}")
-    judged = [(f" on {own['run']}" if several else "", own["readiness"]) for own in results if own.get("readiness")]
+    judged = [
+        (f" on {entry['run']}" if several else "", entry["readiness"]) for entry in results if entry.get("readiness")
+    ]
     lines += [f"For a voice{name}: {readiness['answer']}. {readiness['evidence']}" for name, readiness in judged]
     answers = get_args(Readiness.model_fields["answer"].annotation)
-    best = min((readiness for _, readiness in judged), key=lambda own: answers.index(own["answer"]), default=None)
+    best = min(
+        (readiness for _, readiness in judged), key=lambda judgement: answers.index(judgement["answer"]), default=None
+    )
     return lines + ([f"Next: {best['next_step']}"] if best else [])
 
 
@@ -86,15 +91,15 @@ def _probes(results: Sequence[Result], several: bool) -> Table:
 
 def _speech(result: Result, folder: str, several: bool) -> Table:
     """The first encoder's row, and then each baseline's and each other run's, with the first one's lead over it."""
-    found, own = result["speech"][folder], result["run"] if several else "model"
-    metrics = {name: metric for name, metric in SPEECH_METRICS.items() if name in found["scores"]}
-    titles = [cell for metric in metrics.values() for cell in (metric.title, f"{own} minus it")]
+    probe, label = result["speech"][folder], result["run"] if several else "model"
+    metrics = {name: metric for name, metric in SPEECH_METRICS.items() if name in probe["scores"]}
+    titles = [cell for metric in metrics.values() for cell in (metric.title, f"{label} minus it")]
     table = [[f"Real speech: {folder}, with 95% intervals", *titles]]
-    for name, scores in ({own: found["scores"]} | found["baselines"]).items():
+    for name, scores in ({label: probe["scores"]} | probe["baselines"]).items():
         table.append([name])
         for key, metric in metrics.items():
             table[-1].append(f"{scores[key]['value']:{metric.form}}")
-            gap = found["differences"].get(name, {}).get(key)
+            gap = probe["differences"].get(name, {}).get(key)
             form = f"{{:+{metric.form}}}"
             table[-1].append(f"{form} ({form} to {form})".format(gap["value"], *gap["interval"]) if gap else "")
     return table

@@ -36,8 +36,8 @@ def corpus_problems(corpus: Corpus) -> list[str]:
 def map_problems(corpus: Corpus) -> list[str]:
     return [
         f"{corpus.path / name}.json is not the map that the corpus was encoded with."
-        for name, found in corpus.maps.fingerprints.items()
-        if found != corpus.manifest.fingerprints.get(name)
+        for name, actual in corpus.maps.fingerprints.items()
+        if actual != corpus.manifest.fingerprints.get(name)
     ]
 
 
@@ -57,7 +57,8 @@ def _file_problems(corpus: Corpus) -> list[str]:
         stamp = fingerprint([record.as_json(), corpus.maps.fingerprints, path.stat().st_size, path.stat().st_mtime_ns])
         if passed.get(name) == stamp:
             continue
-        if problem := _file_problem(path, record, corpus.maps):
+        problem = _file_problem(path, record, corpus.maps)
+        if problem:
             problems.append(problem)
         elif large:  # noted at once, so that a check that is stopped goes on where it was
             passed[name] = stamp

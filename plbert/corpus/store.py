@@ -62,10 +62,10 @@ class _Translation(NamedTuple):
     classes: np.ndarray
 
     @classmethod
-    def between(cls, own: Maps, other: Maps) -> "_Translation":
+    def between(cls, stored: Maps, other: Maps) -> "_Translation":
         ids, classes, beyond = other.symbols.ids, other.tokens.classes, len(other.symbols)
-        symbols = [0, *(ids.get(symbol, beyond) for symbol in own.symbols.symbols[1:]), beyond]
-        words = [*(classes[word] for word in own.tokens.words), len(other.tokens)]
+        symbols = [0, *(ids.get(symbol, beyond) for symbol in stored.symbols.symbols[1:]), beyond]
+        words = [*(classes[word] for word in stored.tokens.words), len(other.tokens)]
         return cls(np.array(symbols, np.uint16), np.array(words, np.int32))
 
 
@@ -254,12 +254,12 @@ def corpora_in(folder: Path) -> list[Path]:
 
 def only_corpus() -> Path:
     """The corpus that a command means when it is given none."""
-    found = corpora_in(Path("data"))
-    if not found:
+    nearby = corpora_in(Path("data"))
+    if not nearby:
         raise InputError("There is no corpus under data/. Make one with `plbert build-map --lang L`, or give --data.")
-    if len(found) > 1:
-        raise InputError(f"There are several corpora: {', '.join(map(str, found))}. Choose one or more with --data.")
-    return found[0]
+    if len(nearby) > 1:
+        raise InputError(f"There are several corpora: {', '.join(map(str, nearby))}. Choose one or more with --data.")
+    return nearby[0]
 
 
 def _file_name(index: int) -> str:

@@ -38,8 +38,8 @@ Weigher = Callable[[str | None, Scores], ObjectiveLosses | None]
 
 class Evaluator:
     def __init__(self, corpora: Mapping[str, Corpus], phonemes: int) -> None:
-        each = max(phonemes // len(corpora), min(phonemes, _MIN_PHONEMES))
-        self._texts = {name: _HeldOut(corpus, each) for name, corpus in corpora.items()}
+        phonemes_a_corpus = max(phonemes // len(corpora), min(phonemes, _MIN_PHONEMES))
+        self._texts = {name: _HeldOut(corpus, phonemes_a_corpus) for name, corpus in corpora.items()}
 
     def __call__(
         self, model: PLBert, dtype: torch.dtype, step: int, history: History, weigh: Weigher = lambda *_: None
@@ -53,7 +53,8 @@ class Evaluator:
         if len(measured) == 1:
             return pooled
         return judge_together(
-            pooled, {name: judged(own, name, history.of_language(name)) for name, own in measured.items()}
+            pooled,
+            {name: judged(measurement, name, history.of_language(name)) for name, measurement in measured.items()},
         )
 
 
@@ -147,8 +148,8 @@ class _HeldOut:
         looked_up = lookup_guesses(self._targets, corpus.train)
         words = self._targets.word_begins & (classes != SEPARATOR)
         baselines = {**by_frequency, "word_accuracy_lookup": (looked_up == classes, by_frequency["word_accuracy"][1])}
-        found = words & (looked_up != UNKNOWN)
+        is_known = words & (looked_up != UNKNOWN)
         return baselines, {
             "unknown_words": (classes == UNKNOWN, words),
-            "lookup_precision": (looked_up == classes, found),
+            "lookup_precision": (looked_up == classes, is_known),
         }

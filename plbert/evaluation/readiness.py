@@ -29,7 +29,8 @@ def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedP
         evidence = f"It is at step {step:,} of {config.steps:,}, and most of the gain comes as the learning rate falls."
         return _not_ready(evidence, f"Let it finish: plbert train --run {steps.run}")
     # A voice's predictors can read its own states, whatever a linear probe makes of them.
-    if (erased := _erased(evaluation)) and not config.voice.matches_states:
+    erased = _erased(evaluation)
+    if erased and not config.voice.matches_states:
         evidence = f"The voice would see only the states, and they lose symbols: a linear probe recovers {erased}."
         return _not_ready(evidence, steps.improve())
     if branched:  # a text branch is added by the export, so the run is as good as it is with one
@@ -38,8 +39,12 @@ def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedP
         is_trained = config.voice.model and steps.phonemes_read >= ENOUGH_TRAINING
         otherwise = steps.export("auto", "Add a text branch") if is_trained else steps.improve()
         return on_speech(measured, steps.export(), otherwise)
-    found = _by_recipe(checkpoint, steps)
-    return found.model_copy(update={"evidence": f"{found.evidence} {_too_few(measured)}"}) if measured else found
+    by_recipe = _by_recipe(checkpoint, steps)
+    return (
+        by_recipe.model_copy(update={"evidence": f"{by_recipe.evidence} {_too_few(measured)}"})
+        if measured
+        else by_recipe
+    )
 
 
 def _by_recipe(checkpoint: Checkpoint, steps: "NextSteps") -> Readiness:
@@ -62,21 +67,22 @@ def _by_recipe(checkpoint: Checkpoint, steps: "NextSteps") -> Readiness:
 
 def on_speech(measured: Mapping[str, SpeechResult], if_ready: str, otherwise: str) -> Readiness:
     """By the speech probe alone. The last two arguments are the next steps."""
-    if not (results := _with_enough_evidence(measured)):
+    results = _with_enough_evidence(measured)
+    if not results:
         return Readiness(answer="harmless", evidence=_too_few(measured), next_step="Add recordings, and probe again.")
-    wins, losses, found = 0, 0, []
+    wins, losses, findings = 0, 0, []
     for name, result in results.items():
         against_bare, against_untrained = (outcomes(result.differences[other]) for other in (BARE, UNTRAINED))
         for key, outcome in against_bare.items():
             wins += outcome > 0 and against_untrained[key] > 0
             losses += outcome < 0
             metric = SPEECH_METRICS[key]
-            own, bare, untrained = (
+            model_score, bare, untrained = (
                 f"{getattr(scores, key).value:{metric.form}}"
                 for scores in (result.scores, result.baselines[BARE], result.baselines[UNTRAINED])
             )
-            found.append(f"{name}, {metric.title}: {own} ({BARE} {bare}, {UNTRAINED} {untrained})")
-    figures = f"On {'; '.join(found)}."
+            findings.append(f"{name}, {metric.title}: {model_score} ({BARE} {bare}, {UNTRAINED} {untrained})")
+    figures = f"On {'; '.join(findings)}."
     if losses:
         return _not_ready(f"It predicts real speech worse than {BARE} do. {figures}", otherwise)
     if not wins:
@@ -102,8 +108,8 @@ def _too_few(measured: Mapping[str, SpeechResult]) -> str:
 
 
 def _erased(evaluation: Evaluation | None) -> str:
-    found = evaluation.read_back.items() if evaluation else ()
-    return ", ".join(f"{own.share:.0%} of {name!r}" for name, own in found if own.is_erased)
+    read_back = evaluation.read_back.items() if evaluation else ()
+    return ", ".join(f"{recovery.share:.0%} of {name!r}" for name, recovery in read_back if recovery.is_erased)
 
 
 class NextSteps:
@@ -128,7 +134,8 @@ class NextSteps:
 
     def improve(self) -> str:
         config = self._config
-        if (text := sum(corpus.counts.train.phonemes for corpus in self._corpora)) < ENOUGH_TEXT:
+        text = sum(corpus.counts.train.phonemes for corpus in self._corpora)
+        if text < ENOUGH_TEXT:
             return (
                 f"Add text, and train a new run. The corpus has {text:,} phonemes, and a voice needs {ENOUGH_TEXT:,}."
             )

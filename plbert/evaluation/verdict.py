@@ -22,7 +22,7 @@ def judge(scores: Scores, history: History) -> Evaluation:
     earlier, measured = history.before(scores.step), scores
     if not scores.objectives or not all(past.objectives for past in earlier.validations):
         scores, earlier = scores.model_copy(update={"objectives": None}), earlier.unweighted()
-    found = (
+    judgements = (
         _broken_data(scores)
         or _overfitting(scores, earlier)
         or _diverged(scores, earlier)
@@ -30,13 +30,13 @@ def judge(scores: Scores, history: History) -> Evaluation:
         or _converged(scores, earlier)
         or _Verdict("learning", _progress(scores), "Train on; a larger --steps extends a finished run.")
     )
-    return Evaluation(**dict(measured), **found._asdict())
+    return Evaluation(**dict(measured), **judgements._asdict())
 
 
 def judge_together(pooled: Evaluation, languages: Mapping[str, Evaluation]) -> Evaluation:
     """A fault in one language is the run's verdict: the mean would hide it. It has converged when all have."""
     name, worst = min(languages.items(), key=lambda item: get_args(VerdictName).index(item[1].verdict))
-    listed = ", ".join(f"{name} {found.verdict}" for name, found in languages.items())
+    listed = ", ".join(f"{name} {judgement.verdict}" for name, judgement in languages.items())
     evidence = pooled.evidence if worst.verdict == pooled.verdict else f"In {name}: {worst.evidence}"
     together = _Verdict(worst.verdict, f"{evidence} By language: {listed}.", worst.advice)
     return pooled.model_copy(update=together._asdict() | {"languages": dict(languages)})

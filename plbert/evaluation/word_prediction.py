@@ -81,10 +81,10 @@ def predict_text(model: PLBert, maps: Maps, pipeline: Pipeline, text: str, top: 
     for word, start, end, row in zip(shown.words, shown.starts, shown.ends, chances, strict=True):
         best = row.topk(min(top, len(row)))
         ranked = zip(best.indices.tolist(), best.values.tolist(), strict=True)
-        found = [Candidate(word=maps.tokens.words[index], probability=round(p, 4)) for index, p in ranked]
+        guesses = [Candidate(word=maps.tokens.words[index], probability=round(p, 4)) for index, p in ranked]
         sounds = shown.phonemes[start:end]
         words.append(
-            PredictedWord(text=word, start=start, end=end, candidates=found, phonemes=sounds, heard=found[0].word)
+            PredictedWord(text=word, start=start, end=end, candidates=guesses, phonemes=sounds, heard=guesses[0].word)
         )
     return Prediction(text=shown.text, phonemes=shown.phonemes, words=words)
 

@@ -79,7 +79,8 @@ class SymbolTable:
 
     def encode(self, phonemes: str) -> list[int]:
         symbols = [symbol for _, symbol in self.locate(phonemes)]
-        if unknown := sorted(set(symbols) - self.ids.keys()):
+        unknown = sorted(set(symbols) - self.ids.keys())
+        if unknown:
             raise InputError(f"The symbol table has no {', '.join(map(repr, unknown))}, found in {phonemes!r}.")
         return [self.ids[symbol] for symbol in symbols]
 

@@ -27,10 +27,11 @@ class WordTokenizer:
 
         fetch = _files_of(name)
         try:
-            if file := fetch(_FILE):
+            file = fetch(_FILE)
+            if file:
                 tokenizer = Tokenizer.from_str(read_text(file))
             elif file := fetch("vocab.txt"):  # older BERTs have nothing else
-                settings = json.loads(read_text(found)) if (found := fetch("tokenizer_config.json")) else {}
+                settings = json.loads(read_text(config_file)) if (config_file := fetch("tokenizer_config.json")) else {}
                 tokenizer = BertWordPieceTokenizer(str(file), lowercase=settings.get("do_lower_case", True))
             else:
                 raise InputError(f"--tokenizer {name} has neither a {_FILE} nor a vocab.txt.")
@@ -60,7 +61,8 @@ class WordTokenizer:
         """None for a word that the tokenizer doesn't know."""
         encoding = self._tokenizer.encode(f" {word}", add_special_tokens=False)
         for index, token in zip(encoding.ids, encoding.tokens, strict=True):
-            if piece := token.lstrip(_WORD_START):
+            piece = token.lstrip(_WORD_START)
+            if piece:
                 return None if index in self._special else piece
         return None
 

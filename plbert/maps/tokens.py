@@ -47,11 +47,13 @@ class TokenMap:
             return UNKNOWN
         if self.tokenizer:
             return max(UNKNOWN, find(self.tokenizer.piece(word) or "", UNKNOWN))
-        if (found := find(word, UNKNOWN)) > UNKNOWN:
-            return found
+        word_class = find(word, UNKNOWN)
+        if word_class > UNKNOWN:
+            return word_class
         for length in range(min(len(word), _LONGEST_PREFIX), 0, -1):
-            if found := find(word[:length] + PREFIX_MARK, 0):
-                return found
+            word_class = find(word[:length] + PREFIX_MARK, 0)
+            if word_class:
+                return word_class
         return UNKNOWN
 
     @classmethod
@@ -60,8 +62,8 @@ class TokenMap:
         room = (size or min(_LARGEST_DEFAULT, max(MIN_SIZE, round(12 * sqrt(sum(counts.values())))))) - len(SPECIAL)
         ranked = _by_count({word: count for word, count in counts.items() if word not in SPECIAL})
         frequent = sum(counts[word] >= 2 for word in ranked)
-        own = min(frequent, room * 2 // 3)
-        prefixes = _prefixes({word: counts[word] for word in ranked[own:]}, room - own)
+        whole_words = min(frequent, room * 2 // 3)
+        prefixes = _prefixes({word: counts[word] for word in ranked[whole_words:]}, room - whole_words)
         # A word seen once teaches nothing that its prefix doesn't, so it only fills a size that the user asked for.
         words = ranked if size else ranked[:frequent]
         return cls((*SPECIAL, *words[: room - len(prefixes)], *prefixes))
@@ -71,7 +73,8 @@ class TokenMap:
         """The pieces that the corpus's words begin with: all of them, or the commonest."""
         pieces: Counter[str] = Counter()
         for word, count in counts.items():
-            if (piece := tokenizer.piece(word)) and piece not in SPECIAL:
+            piece = tokenizer.piece(word)
+            if piece and piece not in SPECIAL:
                 pieces[piece] += count
         return cls((*SPECIAL, *_by_count(pieces))[:size], tokenizer)
 

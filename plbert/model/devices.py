@@ -33,9 +33,10 @@ def unusable_gpu() -> str | None:
     if _cpu_was_asked_for() or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         return None
     if torch.cuda.is_available():
-        built_for = [int(found[1]) for name in torch.cuda.get_arch_list() if (found := re.match(r"sm_(\d+)", name))]
+        built_for = [int(match[1]) for name in torch.cuda.get_arch_list() if (match := re.match(r"sm_(\d+)", name))]
         cards = [torch.cuda.get_device_properties(index) for index in range(torch.cuda.device_count())]
-        if not (old := [card for card in cards if 10 * card.major + card.minor < min(built_for, default=0)]):
+        old = [card for card in cards if 10 * card.major + card.minor < min(built_for, default=0)]
+        if not old:
             return None
         cause = f"torch {torch.__version__} has no kernels for the {old[0].name}"
     elif not (cards_here := _nvidia_cards()):

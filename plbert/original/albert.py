@@ -77,7 +77,8 @@ def from_albert(
     stated = {ours: settings.get(theirs, _ALBERT_DEFAULTS[ours]) for ours, theirs in ALBERT_SHAPE_KEYS.items()}
     tensors = {_WRAPPERS.sub("", name): tensor for name, tensor in tensors.items() if isinstance(tensor, Tensor)}
     names = {name: albert_name(name) for name in Encoder(Shape(hidden=8, heads=1, ffn=1), 1).state_dict()}
-    if missing := [name for name in names.values() if name not in tensors]:
+    missing = [name for name in names.values() if name not in tensors]
+    if missing:
         raise InputError(
             f"{file} lacks {len(missing)} of the encoder's {len(names)} tensors: {', '.join(missing[:4])}."
         )

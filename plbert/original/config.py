@@ -36,7 +36,8 @@ def translate(content: Mapping[str, Any], name: str) -> dict[str, Any]:
     try:
         if "batch_size" in theirs:
             mapped["batch_size"] = {"batch.phonemes": max(2, int(theirs["batch_size"])) * MAX_POSITIONS}
-        if (key := "dataset_params.replace_prob") in theirs:
+        key = "dataset_params.replace_prob"
+        if key in theirs:
             # Of the chosen words, `replace_prob` are not masked; `phoneme_mask_prob` of all chosen get noise.
             unmasked = float(theirs[key])
             noisy = min(unmasked, float(theirs.get("dataset_params.phoneme_mask_prob", unmasked / 2)))

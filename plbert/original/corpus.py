@@ -58,7 +58,8 @@ def import_corpus(
     settings = read_yaml(config) if config else {}
     table_file = original.find_beside(path, "symbols.json", "vocab.json")
     table = SymbolTable.from_user_file(table_file) if table_file else SymbolTable()
-    if (stated := (settings.get("model_params") or {}).get("vocab_size", len(table))) != len(table):
+    stated = (settings.get("model_params") or {}).get("vocab_size", len(table))
+    if stated != len(table):
         problem = f"{config} says vocab_size: {stated}, but {table_file or 'the stock table'} has {len(table)} symbols."
         raise MismatchError([problem], f"Put your own table, a JSON list in id order, at {path / 'symbols.json'}.")
 
@@ -101,7 +102,8 @@ def _sources(path: Path, options: ReadOptions) -> list[Source]:
     saved = [path] if SavedDataset.is_one(path) else [*filter(SavedDataset.is_one, sorted(path.glob("*")))]
     if len(saved) == 1:
         return [SavedDataset(saved[0], options)]
-    if not (files := [path] if path.is_file() else sorted(path.rglob("*.parquet"))):
+    files = [path] if path.is_file() else sorted(path.rglob("*.parquet"))
+    if not files:
         raise InputError(f"{path} is neither a processed data set, nor Parquet, nor a folder with a step_N.t7.")
     return [FileSource(file, options) for file in files]
 

@@ -39,14 +39,16 @@ def read_hugging_face(folder: Path) -> Pretrained:
 
 
 def read_original(file: Path, content: dict[str, Any], config_path: Path | None, token_maps: Path | None) -> Pretrained:
-    if not (config_path := config_path or original.find_beside(file, original.CONFIG, "config.yaml")):
+    config_path = config_path or original.find_beside(file, original.CONFIG, "config.yaml")
+    if not config_path:
         raise InputError(f"There is no {original.CONFIG} beside {file}, so the number of heads and layers is unknown.")
     config = read_yaml(config_path)
     if not isinstance(config.get("model_params"), dict) or not isinstance(content.get("net"), dict):
         raise InputError(f"{config_path} must have 'model_params', and {file} must have 'net'.")
     tensors = {str(name).removeprefix("module."): tensor for name, tensor in content["net"].items()}
     source = from_albert(file, tensors, config["model_params"])
-    if mask := (config.get("dataset_params") or {}).get("token_mask"):
+    mask = (config.get("dataset_params") or {}).get("token_mask")
+    if mask:
         source = replace(source, symbols=SymbolTable(source.symbols.symbols, str(mask)))
 
     word_head, names = saved_head(tensors, "word_predictor"), {}

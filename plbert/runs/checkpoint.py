@@ -44,13 +44,13 @@ class Checkpoint:
 
     def damage(self, to_resume: bool = False) -> str | None:
         """People delete the optimiser's state to share a checkpoint, and only a resume misses it."""
-        with noting_damage() as found:
+        with noting_damage() as problems:
             content = read_json(self.path / STATE)
             if content.pop("fingerprint", None) != fingerprint(content):
                 return f"{STATE} doesn't match its fingerprint"
             needed = {name: sha256 for name, sha256 in self.state.checksums.items() if to_resume or name == WEIGHTS}
-            found += changed_files(self.path, self.state.fingerprints, needed)
-        return next(iter(found), None)
+            problems += changed_files(self.path, self.state.fingerprints, needed)
+        return next(iter(problems), None)
 
     def write(self, state: TrainState, files: Mapping[str, bytes], maps: Maps, texts: Mapping[str, TextSpec]) -> None:
         with atomic_folder(self.path) as draft:

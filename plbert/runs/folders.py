@@ -87,9 +87,9 @@ class Imported:
         return ImportedState.read(self.path / STATE)
 
     def damage(self) -> str | None:
-        with noting_damage() as found:
-            found += changed_files(self.path, self.state.fingerprints, self.state.checksums)
-        return next(iter(found), None)
+        with noting_damage() as problems:
+            problems += changed_files(self.path, self.state.fingerprints, self.state.checksums)
+        return next(iter(problems), None)
 
 
 @dataclass(frozen=True)
@@ -104,21 +104,21 @@ class Foreign:
 
 def content_fingerprints(folder: Path) -> dict[str, str]:
     """Of the maps and pipelines that the folder has. They go by content, so a reformatted file still matches."""
-    found = {file.stem: fingerprint(read_json(file)) for file in spec_files(folder)}
+    actual = {file.stem: fingerprint(read_json(file)) for file in spec_files(folder)}
     if (folder / "symbols.json").is_file():
-        found["symbols"] = SymbolTable.load(folder / "symbols.json").fingerprint
+        actual["symbols"] = SymbolTable.load(folder / "symbols.json").fingerprint
     if (folder / "token_map.json").is_file():
-        found["token_map"] = TokenMap.load(folder / "token_map.json").fingerprint
+        actual["token_map"] = TokenMap.load(folder / "token_map.json").fingerprint
     if (folder / SOUND_MAP).is_file():
-        found["sound_map"] = fingerprint(read_json(folder / SOUND_MAP))
-    return found
+        actual["sound_map"] = fingerprint(read_json(folder / SOUND_MAP))
+    return actual
 
 
 def changed_files(folder: Path, fingerprints: Mapping[str, str], checksums: Mapping[str, str]) -> Iterator[str]:
-    found = content_fingerprints(folder)
+    actual = content_fingerprints(folder)
     for name, expected in fingerprints.items():
-        if found.get(name) != expected:
-            yield f"{name}.json doesn't match its fingerprint" if name in found else f"{name}.json is missing"
+        if actual.get(name) != expected:
+            yield f"{name}.json doesn't match its fingerprint" if name in actual else f"{name}.json is missing"
     for name, expected in checksums.items():
         if not (folder / name).is_file():
             yield f"{name} is missing"
@@ -129,10 +129,10 @@ def changed_files(folder: Path, fingerprints: Mapping[str, str], checksums: Mapp
 @contextmanager
 def noting_damage() -> Iterator[list[str]]:
     """Yields a list of findings, to which it adds any file that can't be read. A newer format is no damage."""
-    found: list[str] = []
+    problems: list[str] = []
     try:
-        yield found
+        yield problems
     except NewerFormatError:
         raise
     except (InputError, FileNotFoundError) as error:
-        found.append(str(error).rstrip("."))
+        problems.append(str(error).rstrip("."))

@@ -44,26 +44,28 @@ def locate(path: PathLike | None, data: Paths = None) -> Run | Folder:
 
 def open_folder(path: PathLike | None, data: Paths = None) -> Folder:
     """Like `locate`, with a run's newest checkpoint for the run, and only if the folder matches its own record."""
-    found = locate(path, data)
-    if isinstance(found, Run):
-        return found.newest()
-    if isinstance(found, Corpus):
-        if problems := map_problems(found):
+    located = locate(path, data)
+    if isinstance(located, Run):
+        return located.newest()
+    if isinstance(located, Corpus):
+        problems = map_problems(located)
+        if problems:
             raise MismatchError(problems, "Restore the corpus or build it again.")
-    elif damage := found.damage():
-        raise MismatchError([f"{found.path} is damaged: {damage}."], "Restore its files, or make it again.")
-    return found
+    elif damage := located.damage():
+        raise MismatchError([f"{located.path} is damaged: {damage}."], "Restore its files, or make it again.")
+    return located
 
 
 def open_checkpoint(path: PathLike | None, data: Paths = None) -> Checkpoint:
-    if not isinstance(found := open_folder(path, data), Checkpoint):
-        raise _not_a_run(found.path)
-    return found
+    if not isinstance(folder := open_folder(path, data), Checkpoint):
+        raise _not_a_run(folder.path)
+    return folder
 
 
 def corpora_of(checkpoint: Checkpoint, data: Paths = None) -> Mixture:
     """`data` if given, else those that the checkpoint was trained on."""
-    if run := Run.around(checkpoint):
+    run = Run.around(checkpoint)
+    if run:
         return run.mixture(data)
     nearby = {Corpus(path).fingerprint: path for path in ([] if data else corpora_in(Path("data")))}
     if not data and not checkpoint.corpus_fingerprints <= nearby.keys():
@@ -75,8 +77,10 @@ def _default_run(data: Paths) -> Run:
     if data and Run.default_for(data).exists:
         return Run.default_for(data)
     if len(runs := _runs_here()) != 1:
-        found = f"are several runs: {', '.join(runs)}" if runs else "is no run under runs/; `plbert train` makes one"
-        raise InputError(f"There {found}. Name one with --run.")
+        situation = (
+            f"are several runs: {', '.join(runs)}" if runs else "is no run under runs/; `plbert train` makes one"
+        )
+        raise InputError(f"There {situation}. Name one with --run.")
     return Run(runs[0])
 
 

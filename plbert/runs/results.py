@@ -180,7 +180,7 @@ class SavedProbes(Record):
     def speech_to_show(self) -> dict[str, SpeechResult]:
         """A probe with a text branch has a row for the plain encoder, so that one's own table is left out."""
         steps = {name: result.step for name, result in self.speech.items()}
-        return {name: own for name, own in self.speech.items() if steps.get(name + WITH_BRANCH, -1) != own.step}
+        return {name: probe for name, probe in self.speech.items() if steps.get(name + WITH_BRANCH, -1) != probe.step}
 
     def at_step(self, step: int) -> "SavedProbes":
         return SavedProbes(

@@ -154,11 +154,11 @@ class Run:
 
     def _check_names(self) -> None:
         """Checkpoints are ordered and pruned by their folders' names, so each name must be its own step's."""
-        for found in (Checkpoint(path) for path in visible_entries(self._checkpoints) if _STEP.fullmatch(path.name)):
+        for saved in (Checkpoint(path) for path in visible_entries(self._checkpoints) if _STEP.fullmatch(path.name)):
             with suppress(InputError):  # that is damage, which `newest_sound` deals with
-                if found.path != (right := self.checkpoint_at(found.step).path) and not found.damage():
+                if saved.path != (right := self.checkpoint_at(saved.step).path) and not saved.damage():
                     advice = f"Rename it to {right.name}, or move it out of {self._checkpoints}."
-                    raise MismatchError([f"{found.path} holds step {found.step}."], advice)
+                    raise MismatchError([f"{saved.path} holds step {saved.step}."], advice)
 
     def set_aside(self, path: Path) -> Path:
         folder = self.path / "damaged"

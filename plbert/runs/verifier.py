@@ -43,9 +43,9 @@ def check(mixture: Mixture, checkpoint: Checkpoint | None, config: Config | None
 
 def readable_by(checkpoint: Checkpoint, mixture: Mixture) -> Mixture:
     """The corpora with the ids that the checkpoint knows them by: some of its own, or any with its maps."""
-    own = checkpoint.corpus_fingerprints
+    recorded = checkpoint.corpus_fingerprints
     for corpus in mixture.originals.values():
-        merged = len(own) > 1 and corpus.fingerprint in own
+        merged = len(recorded) > 1 and corpus.fingerprint in recorded
         if not merged and (problems := corpus.maps.differences(checkpoint.maps)):
             advice = (
                 "Use the run's corpus, or encode new text with `plbert build-map --maps-from "

@@ -34,7 +34,7 @@ class Model:
     @classmethod
     def fit(cls, examples: Sequence[Example], states: Sequence[np.ndarray], phones: int) -> "Model":
         """`states` has each frame's state. A state with few frames stays near the mean of all."""
-        features, labels = np.concatenate([each.features for each in examples]), np.concatenate(states)
+        features, labels = np.concatenate([example.features for example in examples]), np.concatenate(states)
         if (silent := labels < STATES_A_PHONE).any():
             loudness = features[silent, 0]
             labels[silent] = np.digitize(loudness, np.interp([0.35, 0.7], [0, 1], np.percentile(loudness, [1, 99])))

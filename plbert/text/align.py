@@ -53,7 +53,8 @@ def _by_groups(heard: str, alone: Sequence[str]) -> list[Span] | None:
         if not padded.startswith(word + " ", start):
             end = start - 1
             for _ in range(word.count(" ") + 1):
-                if (end := padded.find(" ", end + 1)) < 0:
+                end = padded.find(" ", end + 1)
+                if end < 0:
                     return None
             if not _resembles(heard[start:end], word, 0.4):
                 return None
@@ -79,10 +80,10 @@ def _by_anchors(heard: str, alone: Sequence[str]) -> list[Span] | None:
     spans, offset = [], 0
     for (word_from, group_from), (word_to, group_to) in zip(cuts, [*cuts[1:], (len(alone), len(groups))], strict=True):
         stretch = " ".join(groups[group_from:group_to])
-        found = _search(stretch, tuple(alone[word_from:word_to]))
-        if found is None:
+        matched = _search(stretch, tuple(alone[word_from:word_to]))
+        if matched is None:
             return None
-        spans += [(offset + start, offset + end) for start, end in found]
+        spans += [(offset + start, offset + end) for start, end in matched]
         offset += len(stretch) + 1
     return spans
 
@@ -92,7 +93,8 @@ def _search(heard: str, alone: tuple[str, ...]) -> list[Span] | None:
     """The cuts with the least edit distance, among those where each word resembles its pronunciation alone."""
     if len(alone) == 1:
         return [(0, len(heard))] if _resembles(heard, alone[0], 0.7) else None
-    if (spans := _by_groups(heard, alone)) or len(heard) > _LONGEST_SEARCH:
+    spans = _by_groups(heard, alone)
+    if spans or len(heard) > _LONGEST_SEARCH:
         return spans
     ends = [*(at for at in range(1, len(heard)) if _can_cut(heard, at)), len(heard)]
     best: dict[int, tuple[int, list[Span]]] = {0: (0, [])}  # by where the next word starts
@@ -106,7 +108,8 @@ def _search(heard: str, alone: tuple[str, ...]) -> list[Span] | None:
                 at_space = heard[end : end + 1] in (" ", "")
                 total = cost + Levenshtein.distance(heard[start:end].translate(_FEATURES), reference)
                 total += 0 if at_space else _MERGE_COST
-                if (after := end + at_space) not in reached or total < reached[after][0]:
+                after = end + at_space
+                if after not in reached or total < reached[after][0]:
                     reached[after] = (total, [*so_far, (start, end)])
         best = reached
     _, spans = best.get(len(heard) + 1, (0, None))

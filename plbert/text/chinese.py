@@ -24,7 +24,8 @@ class Reader(Segmenter):
         for word in rjieba.cut(unicodedata.normalize("NFKC", text)):
             if any(map(str.isalnum, word)):
                 is_latin = word.isascii() and word.isalpha()
-                if not (sounds := self._english(word).strip() if is_latin else _read(word)):
+                sounds = self._english(word).strip() if is_latin else _read(word)
+                if not sounds:
                     return None
                 result.append((word, sounds))
         return result

@@ -113,7 +113,10 @@ def _open_library() -> Any:
 def _library_beside_program() -> Path | None:
     """Looks for the library near the espeak-ng program, since Homebrew and Windows keep it off the loader's path."""
     prefixes = [Path(sys.prefix)]
-    if program := shutil.which("espeak-ng"):
+    program = shutil.which("espeak-ng")
+    if program:
         prefixes += Path(program).resolve().parents[:2]
     patterns = ("lib/libespeak-ng.so*", "lib/libespeak-ng*.dylib", "libespeak-ng.dll")
-    return next((found for prefix in prefixes for pattern in patterns for found in sorted(prefix.glob(pattern))), None)
+    return next(
+        (library for prefix in prefixes for pattern in patterns for library in sorted(prefix.glob(pattern))), None
+    )

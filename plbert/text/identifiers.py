@@ -52,7 +52,9 @@ def read_identifiers(text: str, normalizer: Normalizer, rules: Rules) -> str:
     if _MAY_BE_NUMBER.search(text):
         text = _IP_ADDRESS.sub(lambda address: _with_signs_named(address[0], normalizer), text)
         text = _PHONE.sub(lambda number: _phone(number[0], normalizer), text)
-    return _SENTENCE.sub(lambda own: _unshouted(own[0], rules), text) if _MAY_BE_CAPITALS.search(text) else text
+    return (
+        _SENTENCE.sub(lambda sentence: _unshouted(sentence[0], rules), text) if _MAY_BE_CAPITALS.search(text) else text
+    )
 
 
 def _plain(styled: str) -> str:

@@ -37,7 +37,8 @@ def read_lexicon(
     entries: dict[str, str] = {}
     unusable = []
     for line, written, phones in _entries(path, joiner):
-        if not (sounds := _sounds(phones, joiner)):
+        sounds = _sounds(phones, joiner)
+        if not sounds:
             raise InputError(f"{path}, line {line}: expected a word and its phonemes, found only {written!r}.")
         if re.search("[ˈˌː]", written):
             raise InputError(f"{path}, line {line}: {written!r:.60} is phonemes. Put the written word first.")
@@ -57,13 +58,15 @@ def read_lexicon(
     if sum(map(has_inner_capital, entries)) > max(_FEW_ENTRIES, len(entries) / 2):
         warn(f"most words of {path} are in capitals, and apply only where the text has them in capitals.")
     return {
-        word if has_inner_capital(word) or fold(word) in entries else fold(word): own for word, own in entries.items()
+        word if has_inner_capital(word) or fold(word) in entries else fold(word): sounds
+        for word, sounds in entries.items()
     }
 
 
 def _entries(path: Path, joiner: str) -> Iterator[tuple[int, str, str]]:
     table = Table(path, separators="\t;," if plain_suffix(path) == ".csv" else "\t", comments=("#", ";;;"))
-    if header := table.find_header(_WORD_HEADINGS, _PHONE_HEADINGS):
+    header = table.find_header(_WORD_HEADINGS, _PHONE_HEADINGS)
+    if header:
         word, phones = (next(name for name in names if name in header) for names in (_WORD_HEADINGS, _PHONE_HEADINGS))
         for row in table.rows():
             named = dict(zip(header, row.cells, strict=False))
@@ -85,7 +88,8 @@ def _entries(path: Path, joiner: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _sounds(phones: str, joiner: str) -> str:
-    if variant := _FIRST_VARIANT.fullmatch(phones):
+    variant = _FIRST_VARIANT.fullmatch(phones)
+    if variant:
         words = [[word] for word in (variant[1] or variant[2]).split()]
     else:
         words = [word.split() for word in phones.split("|")]

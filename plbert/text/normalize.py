@@ -57,12 +57,13 @@ class Normalizer:
             return words
 
         speller = Speller(language, rules.reading, respell)
-        own = {name: function for name, function in self._filters.items() if name not in rules.tables}
+        built_in = {name: function for name, function in self._filters.items() if name not in rules.tables}
         for name, ruleset in rules.numbers.items():
-            if (short := ruleset.removeprefix("spellout-")) not in speller.rulesets:
+            short = ruleset.removeprefix("spellout-")
+            if short not in speller.rulesets:
                 raise InputError(f"{language!r} has no number rule set {ruleset!r}.{suggest(short, speller.rulesets)}")
-            own[name] = partial(speller.spell, short)
-        wording = Wording(locale, rules.reading, speller, own, self._revision)
+            built_in[name] = partial(speller.spell, short)
+        wording = Wording(locale, rules.reading, speller, built_in, self._revision)
         self.words = wording.words
         # A table that is named like a way of spelling numbers holds that way's exceptions.
         for name, table in rules.tables.items():
@@ -76,21 +77,25 @@ class Normalizer:
 
     def check(self) -> None:
         """Refuses what would misread text without an error. A saved pipeline is not checked: it must go on working."""
-        if empty := [name for name, table in self._rules.tables.items() if not all(table) or not table]:
+        empty = [name for name, table in self._rules.tables.items() if not all(table) or not table]
+        if empty:
             raise InputError(
                 f"The language file's table {empty[0]!r} is empty or has an empty key, so it matches everywhere."
             )
         reading = self._rules.reading
         forms = {key: getattr(reading, key) for key in FIELDS} | reading.scales | reading.names | reading.cents
-        for key, own in forms.items():
-            if isinstance(own, dict) and "other" not in own:
+        for key, form in forms.items():
+            if isinstance(form, dict) and "other" not in form:
                 raise InputError(
                     f"The language file's {key!r} needs an entry `other`, for all cases that it doesn't list."
                 )
         for key, fields in FIELDS.items() if self._reader else ():
-            for template in [*own.values()] if isinstance(own := forms[key], dict) else [own or ""]:
+            for template in [*form.values()] if isinstance(form := forms[key], dict) else [form or ""]:
                 for field, filters in re.findall(r"\{(\w+)([^}]*)\}", template):
-                    for name, known in ((field, fields), *((each, self._filters) for each in filters.split("|")[1:])):
+                    for name, known in (
+                        (field, fields),
+                        *((filter_name, self._filters) for filter_name in filters.split("|")[1:]),
+                    ):
                         if name not in known:
                             raise InputError(
                                 f"The language file's {key!r} uses unknown {name!r}.{suggest(name, known)}"

@@ -55,12 +55,12 @@ class Pipeline:
         self.normalize, self.pronounce = spec.normalizer(), Pronouncer(spec)
         self._g2p, self._base, self._revised = self.pronounce.g2p, base_language(spec.language), spec.revision > 1
         self._reads_any_text = spec.revision > 2 and spec.g2p != VERBATIM
-        own = "".join(rf"\p{{scx={script}}}" for script in spec.rules.scripts) or r"\p{L}"
+        letters = "".join(rf"\p{{scx={script}}}" for script in spec.rules.scripts) or r"\p{L}"
         try:
-            self._own_letters = regex.compile(f"[{own}]+")
+            self._own_letters = regex.compile(f"[{letters}]+")
         except regex.error:
             raise InputError(f"Unknown script among {spec.rules.scripts}; use codes such as Latn or Cyrl.") from None
-        self._foreign_letter = regex.compile(rf"[^\x00-\x7f\P{{L}}{own}\p{{Latin}}\p{{Lm}}]")
+        self._foreign_letter = regex.compile(rf"[^\x00-\x7f\P{{L}}{letters}\p{{Latin}}\p{{Lm}}]")
         self._latin_is_foreign = not self._own_letters.match("a")
         self.replaced_by_near: Counter[str] = Counter()
 
@@ -94,7 +94,7 @@ class Pipeline:
         """The sentences of a text for a voice. It may hold markup and URLs, whose sentences a corpus drops instead."""
         if self._reads_any_text:
             text = read_urls(without_markup(text), self.normalize)
-        return [self.sentences(canonical(each)) for each in (re.split(r"\n\s*\n", text) if split else [text])]
+        return [self.sentences(canonical(paragraph)) for paragraph in (re.split(r"\n\s*\n", text) if split else [text])]
 
     def sentences(self, paragraph: str) -> list[str]:
         """Normalises a paragraph in canonical form and splits it."""
@@ -104,14 +104,15 @@ class Pipeline:
         else:
             paragraph = self.normalize(paragraph)
         if isinstance(self._g2p, Segmenter):
-            found = sentences.split_unspaced(paragraph)
+            split = sentences.split_unspaced(paragraph)
         else:
-            found = (sentences.split_whole if self._revised else sentences.split_plainly)(self._base, paragraph)
-        return [bare for sentence in found if (bare := sentence.strip())]
+            split = (sentences.split_whole if self._revised else sentences.split_plainly)(self._base, paragraph)
+        return [bare for sentence in split if (bare := sentence.strip())]
 
     def _normalized(self, paragraph: str) -> str:
         """A lexicon's word such as "MP3" is hidden from the rules, which would rewrite it before it is looked up."""
-        if not (lexicon := self.spec.lexicon):
+        lexicon = self.spec.lexicon
+        if not lexicon:
             return self.normalize(paragraph)
 
         def hide(word: re.Match[str]) -> str:
@@ -119,7 +120,7 @@ class Pipeline:
             return hidden(word[0]) if has_digit or (word[0] in lexicon and has_inner_capital(word[0])) else word[0]
 
         normalized = self.normalize(_WHOLE_WORD.sub(hide, paragraph))
-        return HIDDEN.sub(lambda own: own[0] if "/" in revealed(own[0]) else revealed(own[0]), normalized)
+        return HIDDEN.sub(lambda match: match[0] if "/" in revealed(match[0]) else revealed(match[0]), normalized)
 
     def speak_for_corpus(self, sentence: str) -> Utterance:
         """Like `speak`, but it also refuses sentences that are readable and would be bad training data."""
@@ -155,7 +156,7 @@ class Pipeline:
 
     def _with_given_phonemes(self, sentence: str, on_unreadable: OnUnreadable | None) -> Utterance:
         """A stand-in word holds the place of each `[word](/phonemes/)`, so that its neighbours are read in context."""
-        given = [revealed(each).rpartition("/")[::2] for each in HIDDEN.findall(sentence)]
+        given = [revealed(hidden_text).rpartition("/")[::2] for hidden_text in HIDDEN.findall(sentence)]
         if isinstance(self._g2p, Segmenter):
             raise UnspeakableError("phonemes in brackets need a script with spaces; use a lexicon", sentence)
         read = self.speak(HIDDEN.sub(f" {_STAND_IN} ", sentence), on_unreadable)
@@ -166,7 +167,7 @@ class Pipeline:
             *(next(replacements) if word == _STAND_IN else (word, None) for word in read.words), strict=True
         )
         phonemes, spans = _replaced(read.phonemes, [*zip(read.starts, read.ends, strict=True)], sounds)
-        text = HIDDEN.sub(lambda own: revealed(own[0]).rpartition("/")[0], sentence)
+        text = HIDDEN.sub(lambda match: revealed(match[0]).rpartition("/")[0], sentence)
         return Utterance(text, phonemes, [*words], [start for start, _ in spans], [end for _, end in spans])
 
     def adopt(self, text: str | None, phonemes: str) -> Utterance:
@@ -197,7 +198,8 @@ class Pipeline:
         return self._respelled(Utterance(text or phonemes, " ".join(tokens), words, starts, ends))
 
     def _respelled(self, spoken: Utterance) -> Utterance:
-        if not (spelling := self.spec.spelling):
+        spelling = self.spec.spelling
+        if not spelling:
             return spoken
         self.replaced_by_near.update(spelling.lacking(spoken.phonemes))
         return spelling(spoken)
@@ -282,7 +284,8 @@ class Pipeline:
         yield words, read, alone, ""
 
     def _alone(self, word: str, sentence: str) -> str:
-        if (sounds := self.pronounce.alone(word)) is None:
+        sounds = self.pronounce.alone(word)
+        if sounds is None:
             raise UnspeakableError("unreadable word", sentence, word)
         return sounds or (self._revised and self.pronounce.look_up([word])[0]) or ""
 

@@ -87,24 +87,25 @@ class Pronouncer:
 
     def overrides(self, words: list[str], heard: list[str]) -> list[str | None]:
         """For each word, its phonemes by the lexicon or by a stress mark in its spelling, if any."""
-        found = self.look_up(words) if self.spec.lexicon else [None] * len(words)
-        pairs = zip(found, words, heard, strict=True)
-        return [sounds or (self._stressed(word, own) if _ACUTE in word else None) for sounds, word, own in pairs]
+        listed = self.look_up(words) if self.spec.lexicon else [None] * len(words)
+        pairs = zip(listed, words, heard, strict=True)
+        return [sounds or (self._stressed(word, spoken) if _ACUTE in word else None) for sounds, word, spoken in pairs]
 
     def look_up(self, words: list[str]) -> list[str | None]:
         """Finds the words in the lexicon. Where entries overlap, the longest phrase wins."""
         keys, lexicon = [*map(self.spec.rules.fold, words)], self.spec.lexicon
-        found: list[str | None] = []
-        while (at := len(found)) < len(keys):
+        listed: list[str | None] = []
+        while (at := len(listed)) < len(keys):
             phrases = (" ".join(keys[at:end]) for end in range(min(len(keys), at + _LONGEST_PHRASE), at + 1, -1))
             phrase = next((phrase for phrase in phrases if phrase in lexicon), None)
-            own = lexicon.get(words[at]) or lexicon.get(keys[at])
-            found += lexicon[phrase].split() if phrase else [own or self._with_suffix(words[at])]
-        return found
+            entry = lexicon.get(words[at]) or lexicon.get(keys[at])
+            listed += lexicon[phrase].split() if phrase else [entry or self._with_suffix(words[at])]
+        return listed
 
     def _with_suffix(self, word: str) -> str | None:
         """An entry's phonemes, and then what the G2P says for the suffix."""
-        if not (parts := _SUFFIX.fullmatch(word)) or self.spec.long_phones:
+        parts = _SUFFIX.fullmatch(word)
+        if not parts or self.spec.long_phones:
             return None
         stem = parts[1] if parts[1] in self.spec.lexicon else self.spec.rules.fold(parts[1])
         if stem not in self.spec.lexicon or not (self._revised or stem in self.spec.added_words):

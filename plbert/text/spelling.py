@@ -57,8 +57,8 @@ class Spelling(Settings):
             sizes[match.start() : match.end()] = bytes([len(new)]).rjust(len(match[0]), b"\0")
             return new
 
-        found = self._known_words[word] = self._pattern.sub(replace, word), bytes(sizes)
-        return found
+        respelled = self._known_words[word] = self._pattern.sub(replace, word), bytes(sizes)
+        return respelled
 
     def __call__(self, spoken: Utterance) -> Utterance:
         phonemes, places = self.respell(spoken.phonemes)
@@ -92,8 +92,8 @@ class Spelling(Settings):
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        own = [f"(?P<_{index}>{pattern})" for index, (pattern, _) in enumerate(self.sounds)]
-        return re.compile("|".join([*own, f"(?P<near>{'|'.join(map(re.escape, self.near)) or '(?!)'})"]))
+        patterns = [f"(?P<_{index}>{pattern})" for index, (pattern, _) in enumerate(self.sounds)]
+        return re.compile("|".join([*patterns, f"(?P<near>{'|'.join(map(re.escape, self.near)) or '(?!)'})"]))
 
 
 @cache
@@ -115,23 +115,24 @@ def _near_sounds(table: SymbolTable) -> dict[str, str]:
     """For sounds that the table lacks, what stands in for them."""
     if table.has_long_phones:
         return {}
-    found = {
+    stand_ins = {
         sound: next((near for near in nearest if all(table.ids.get(symbol) for symbol in near)), None)
         for sound, nearest in _shipped()["near"].items()
         if sound not in table.ids
     }
-    return {sound: near for sound, near in found.items() if near is not None}
+    return {sound: near for sound, near in stand_ins.items() if near is not None}
 
 
 def spelling_for(table: SymbolTable, language: str) -> Spelling:
     """What turns espeak-ng's phonemes, as StyleTTS2 writes them, into those of `table`."""
     sounds: list[tuple[str, str]] = []
-    if kokoro := is_kokoros(table):
+    kokoro = is_kokoros(table)
+    if kokoro:
         voice, base = language.lower(), base_language(language)
         accent = "en-us" if voice.startswith("en-us") else "en-gb" if base == "en" else voice
         for name in dict.fromkeys([accent, base, "all"]):
-            for names, own in _shipped()[KOKORO]["spelling"].items():
-                sounds += own.items() if name in names.split() else ()
+            for names, rules in _shipped()[KOKORO]["spelling"].items():
+                sounds += rules.items() if name in names.split() else ()
     ties = _shipped()[KOKORO]["ties"] if kokoro and base_language(language) != "en" else {}
     tied = [(TIE.join(pair), symbol) for pair, symbol in ties.items()]
     sounds = [*tied, *sounds, (f"[{TIE}{APART}]", "")] if ties else sounds

@@ -14,7 +14,7 @@ from plbert.text.pronouncer import Pronouncer
 NO_VOWEL, OTHER_LANGUAGE, SPELLED_OUT = "no vowel", "read as another language", "spelled out"
 _SYLLABLE = regex.compile(f"[{VOWELS}äãẽĩõũAEIOUWY\u0329]")
 # Dictionaries and G2Ps differ in how finely they write the same sound.
-_SAME_SOUND = str.maketrans("ɑɐæɛɪɔʊœʏɫɭɾɹcɟgβðɣ", "aaeeiouøyllrrkɡɡbdɡ")
+_SAME_SOUND = str.maketrans("ɑɐæɛɪɔʊœʏʌɜɫɭɾɹʁʀcɟgβðɣɦʋ", "aaeeiouøyəəllrrrrkɡɡbdɡhv")
 _ONE_SYMBOL_FOR_TWO = str.maketrans(
     dict(
         zip(

@@ -32,8 +32,8 @@ class Loader:
         The targets are not, least of all a teacher's.
         """
         whole, random = self.sampler.masked(step, self._objectives)
-        own = own_rows(len(whole.inputs), rank, ranks)
-        masked = whole[own.start : max(own.stop, own.start + 1)]
+        rank_rows = own_rows(len(whole.inputs), rank, ranks)
+        masked = whole[rank_rows.start : max(rank_rows.stop, rank_rows.start + 1)]
         return batch_of(masked, self._objectives, random, len(whole.inputs))
 
     def prefetched(self, steps: range, devices: Devices | None = None) -> Iterator[tuple[int, Batch]]:

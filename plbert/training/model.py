@@ -16,7 +16,7 @@ from plbert.training.objectives.base import Objective
 class PretrainingModel(PLBert):
     def __init__(self, config: Config, mixture: Mixture, objectives: Sequence[Objective] | None = None) -> None:
         objectives = objectives or objectives_of(config, mixture)
-        heads = {each.name: each.outputs for each in objectives if each.outputs}
+        heads = {objective.name: objective.outputs for objective in objectives if objective.outputs}
         super().__init__(config.model, len(mixture.maps.symbols), heads)
         constants = {objective.name: objective.constants() for objective in objectives}
         self.constants = nn.ModuleDict({name: module for name, module in constants.items() if module})
@@ -28,7 +28,8 @@ class PretrainingModel(PLBert):
         """Each objective's loss, summed: the caller divides by the whole step's counts."""
         states = self.encoder(batch["inputs"], batch["utterances"], batch["positions"], dtype).flatten(0, 1)
         return {
-            each.name: each.summed_loss(states, self._part_of(each.name), batch) for each in only or self.objectives
+            objective.name: objective.summed_loss(states, self._part_of(objective.name), batch)
+            for objective in only or self.objectives
         }
 
     @torch.no_grad()

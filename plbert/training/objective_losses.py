@@ -25,7 +25,7 @@ _SHARE_OF_VALIDATION = 0.08  # a teacher is slow, and its loss varies little
 
 class ObjectiveMeter:
     def __init__(self, mixture: Mixture, config: Config, objectives: Sequence[Objective]) -> None:
-        self._weights = {each.name: each.weight for each in objectives}
+        self._weights = {objective.name: objective.weight for objective in objectives}
         self._others = [objective for objective in objectives if objective.name not in _EVALUATED]
         phonemes = round(_SHARE_OF_VALIDATION * config.validation.phonemes / len(mixture.corpora))
         self._held_out: dict[str, list[Batch]] = {}
@@ -43,12 +43,15 @@ class ObjectiveMeter:
 
         def weigh(name: str | None, scores: Scores) -> ObjectiveLosses | None:
             parts = [held_out[name]] if name else list(held_out.values())
-            losses = {each.name: round(fmean(part[each.name] for part in parts), 6) for each in self._others}
+            losses = {
+                objective.name: round(fmean(part[objective.name] for part in parts), 6) for objective in self._others
+            }
             two = self._weights["phoneme"] * (scores.phoneme_loss or 0) + self._weights["word"] * (
                 scores.word_loss or 0
             )
             weighted, on_training_text = (
-                sum(self._weights[key] * own[key] for key in own) for own in (losses, trained_on)
+                sum(self._weights[key] * by_objective[key] for key in by_objective)
+                for by_objective in (losses, trained_on)
             )
             if scores.training_loss is None or not math.isfinite(scores.loss + weighted + on_training_text):
                 return None
@@ -64,6 +67,7 @@ class ObjectiveMeter:
         device = model.word_head.weight.device
         sums = [model.forward(batch.to(device), dtype, self._others) for batch in batches if self._others]
         return {
-            each.name: sum(float(own[each.name]) for own in sums) / max(1, sum(map(each.count, batches)))
-            for each in self._others
+            objective.name: sum(float(batch_sums[objective.name]) for batch_sums in sums)
+            / max(1, sum(map(objective.count, batches)))
+            for objective in self._others
         }

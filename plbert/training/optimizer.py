@@ -59,12 +59,15 @@ class Optimizer:
     def _muon(self, gradients: dict[str, Tensor], divisor: Tensor, good: Tensor, rate: float) -> None:
         """Updates all matrices in one batch, since on a GPU small kernels cost more to launch than to run."""
         parameters = [self._parameters[name] for name in gradients]
-        own, momenta = [*map(local, gradients.values())], [local(self.state[f"{name}.momentum"]) for name in gradients]
-        torch._foreach_div_(own, divisor)
-        for gradient, momentum in zip(own, momenta, strict=True):
+        local_gradients, momenta = (
+            [*map(local, gradients.values())],
+            [local(self.state[f"{name}.momentum"]) for name in gradients],
+        )
+        torch._foreach_div_(local_gradients, divisor)
+        for gradient, momentum in zip(local_gradients, momenta, strict=True):
             torch.where(good, gradient, momentum, out=gradient)
-        torch._foreach_lerp_(momenta, own, 1 - _MOMENTUM)
-        torch._foreach_lerp_(own, momenta, _MOMENTUM)
+        torch._foreach_lerp_(momenta, local_gradients, 1 - _MOMENTUM)
+        torch._foreach_lerp_(local_gradients, momenta, _MOMENTUM)
         whole = _orthogonalize([*map(gathered, gradients.values())], self._dtype)
         updates = [local(shard_like(update, parameter)) for update, parameter in zip(whole, parameters, strict=True)]
         torch._foreach_add_(updates, [*map(local, parameters)], alpha=self._settings.weight_decay)

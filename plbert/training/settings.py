@@ -24,7 +24,7 @@ class Start(NamedTuple):
 def resolve_config(
     name: str | None,
     flags: Mapping[str, Any],
-    own: Mapping[str, Any] | None,
+    run_settings: Mapping[str, Any] | None,
     default: str,
     source: Start | None,
     corpus_phonemes: int = sys.maxsize,
@@ -43,8 +43,9 @@ def resolve_config(
     elif stated.get("minutes"):
         stated.pop("steps", None)
 
-    if carries_on := own is not None and wanted in (None, own.get("preset")):
-        values = flat(own or {})
+    carries_on = run_settings is not None and wanted in (None, run_settings.get("preset"))
+    if carries_on:
+        values = flat(run_settings or {})
     else:
         fitting = "base" if source and source.shape.hidden > preset("small")["model.hidden"] else default
         values = preset(wanted or fitting)
@@ -62,7 +63,8 @@ def resolve_config(
 
 def _shape_of_source(source: Shape, values: Mapping[str, Any], stated: Mapping[str, Any]) -> dict[str, Any]:
     shape = flat({"model": source.model_dump()})
-    if wrong := [key for key, value in shape.items() if stated.get(key, value) != value]:
+    wrong = [key for key, value in shape.items() if stated.get(key, value) != value]
+    if wrong:
         problems = [f"{key} is {stated[key]}, but the model of --init-from has {shape[key]}." for key in wrong]
         raise MismatchError(problems, "Leave these settings out: the shape comes from that model.")
     if any(values.get(key, value) != value for key, value in shape.items()):

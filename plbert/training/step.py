@@ -92,7 +92,9 @@ class TrainStep:
             with devices.accumulating(self._wrapped) if index < micro_batches - 1 else nullcontext():
                 sums = self._wrapped(part, self.dtype)
                 means = {name: sums[name] / max(1, count) * (stop > start) for name, count in counts.items()}
-                loss = torch.stack([means[each.name] * each.weight for each in self.model.objectives]).sum()
+                loss = torch.stack(
+                    [means[objective.name] * objective.weight for objective in self.model.objectives]
+                ).sum()
                 # Gradients are averaged over the processes, but their shares of the loss must add up.
                 (loss * (scale * devices.count)).backward()
             losses.append(torch.stack([*means.values()]).detach())
@@ -101,11 +103,11 @@ class TrainStep:
     def _counts(self, batch: Batch) -> tuple[dict[str, int], int]:
         """Counts each objective's targets, and the phonemes, over all processes."""
         devices, objectives = self._devices, self.model.objectives
-        own = batch.rows(0, len(own_rows(batch.step_rows, devices.rank, devices.count)))
+        rank_batch = batch.rows(0, len(own_rows(batch.step_rows, devices.rank, devices.count)))
         *counts, phonemes = devices.sum_of(
-            *(each.count(own) for each in objectives), int(own["utterances"].count_nonzero())
+            *(objective.count(rank_batch) for objective in objectives), int(rank_batch["utterances"].count_nonzero())
         )
-        return {each.name: count for each, count in zip(objectives, counts, strict=True)}, phonemes
+        return {objective.name: count for objective, count in zip(objectives, counts, strict=True)}, phonemes
 
     def _grow(self, step: int) -> int:
         layers, had = int(layers_at(step, self.config)), self.model.encoder.shape.layers

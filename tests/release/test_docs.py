@@ -14,14 +14,12 @@ from pathlib import Path
 import datasets
 import pytest
 import typer
-import yaml
 
 import plbert
 from plbert.api.demo import SAMPLE
 from plbert.cli import app
 from plbert.config import Config, flat
 from tests.build.test_download import wiki  # noqa: F401 (a fixture)
-from tests.exports.test_handoff import CONFIG
 from tests.helpers import ROOT, build, many_sentences, write
 from tests.voices import save_voice
 
@@ -93,21 +91,18 @@ def shell(monkeypatch, corpus, downloaded):
 
 
 def prepare(page, original, recordings):
-    if page in ("README", "kokoro", "styletts2", "corpus", "exports", "training", "evaluating"):
+    if page in ("README", "kokoro", "styletts2", "corpus", "exports", "adapting", "training", "evaluating"):
         shutil.rmtree("runs")
-    if page in ("README", "kokoro", "styletts2", "corpus", "exports"):
+    if page in ("README", "kokoro", "styletts2", "corpus", "exports", "adapting"):
         shutil.rmtree("data")
-    if page in ("kokoro", "styletts2"):
-        Path("wavs").mkdir()
-        for config in ("StyleTTS2/Configs/config_ft.yml", "kikiri-tts/configs/config_german_ft.yml"):
-            write(config, yaml.safe_dump(CONFIG))
-    if page == "exports":
-        plbert.build_map("tr", SAMPLE, workers=1, voice="kokoro")
+    if page in ("README", "kokoro", "styletts2", "adapting", "recordings", "evaluating"):
+        shutil.copytree(recordings(), "recordings")
+    if page in ("exports", "adapting"):
+        plbert.build_map("tr", SAMPLE, workers=1)
         plbert.train(config="tiny", steps=2)
     if page == "evaluating":  # a probe needs more held-out text than the sample has
         build(many_sentences(400), out="data/tr", force=True)
         plbert.train(config="tiny", steps=2)
-        shutil.copytree(recordings(), "recordings")
     if page == "languages":
         write("italiano.txt", "\n".join(f"Oggi il treno arriva con {n} minuti di ritardo." for n in range(30)))
     if page == "training":
@@ -140,16 +135,18 @@ def test_the_commands_for_several_hosts_work(shell):
     assert plbert.verify("runs/hosts")["ok"] and plbert.verify("runs/slurm")["ok"]
 
 
-def test_the_notebook_trains_and_then_carries_on(shell):
+@pytest.mark.slow
+def test_the_notebook_ends_with_a_shipped_voice(shell, recorded):
+    shutil.copytree(recorded[0], "My Drive/recordings")
     cells = json.loads((ROOT / "notebooks/colab.ipynb").read_bytes())["cells"]
     lines = [line.strip() for cell in cells if cell["cell_type"] == "code" for line in cell["source"]]
     names = {"shlex": shlex}
     exec("\n".join(line for line in lines if re.match("[A-Z]+ = ", line)), names)
     names |= {"FOLDER": "My Drive", "SOURCE": f'--source "{SAMPLE}"'}
-    for _ in range(2):
-        for line in (line for line in lines if line.startswith("!plbert")):
-            shell(line[1:].format(**names))
-    assert plbert.verify("My Drive/my_voice")["ok"] and Path("My Drive/runs/tr/report.html").is_file()
+    commands = [line[1:].format(**names) for line in lines if line.startswith("!plbert")]
+    for command in [*commands[:4], *commands]:  # after a disconnection, all cells are run again
+        shell(command)
+    assert plbert.verify("My Drive/shipped")["ok"] and Path("My Drive/runs/tr/report.html").is_file()
     assert Path("hello.wav").is_file() and "example.org" not in "".join(lines)
 
 
@@ -176,7 +173,7 @@ def test_troubleshooting_quotes_messages_that_exist():
     assert quoted and [text for text in quoted if text not in source] == []
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     prose = re.sub("`[^`\n]+`", "", page.read_text(encoding="utf-8"))
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):

@@ -41,6 +41,15 @@ def test_two_spellings_sound_alike(language, written, alike):
     assert sounds(written, language) == sounds(alike, language)
 
 
+@pytest.mark.parametrize(
+    ("language", "first", "second"),
+    [("bg", "лук", "люк"), ("vi", "ta", "tha"), ("vi", "ma", "mạ"), ("ta", "புலி", "புளி"), ("pl", "zima", "zyma")],
+)
+def test_kokoros_spelling_keeps_a_contrast_with_symbols_that_it_has_learned(language, first, second):
+    pair = sounds(first, language), sounds(second, language)
+    assert pair[0] != pair[1] and set("".join(pair)) <= kokoro_table().ids.keys()
+
+
 def test_arabic_gets_its_vowels_and_keeps_those_that_were_written():
     assert "ktb" not in sounds("يكتب الولد رسالة", "ar") and sounds("كُتُب", "ar") != sounds("كَتَبَ", "ar")
 

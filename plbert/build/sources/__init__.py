@@ -35,12 +35,12 @@ def _expand(name: str, options: ReadOptions) -> list[Source]:
         near = suggest(path.name, [entry.name for entry in visible_entries(path.parent)])
         hint = " Download it first: a source is a local path or hf:NAME." if "://" in name else near
         raise InputError(f"The source {name} does not exist.{hint}")
-    found = [source for match in matches for source in _walk(match, options, named=match.is_file())]
-    if not found:
+    matched = [source for match in matches for source in _walk(match, options, named=match.is_file())]
+    if not matched:
         raise InputError(f"The source {name} is empty: it has no text, JSON Lines, CSV, TSV, Parquet or XML files.")
-    for source in found:
-        source.one_of_many = len(found) > 1
-    return found
+    for source in matched:
+        source.one_of_many = len(matched) > 1
+    return matched
 
 
 def _walk(path: Path, options: ReadOptions, named: bool = False) -> list[Source]:

@@ -134,7 +134,8 @@ class _GrowingFile(io.FileIO):
         self._fetch_up_to = fetch_up_to
 
     def readinto(self, buffer: Any) -> int | None:
-        if count := super().readinto(buffer):
+        count = super().readinto(buffer)
+        if count:
             return count
         self._fetch_up_to(self.tell() + ON_DEMAND_BYTES)
         return super().readinto(buffer)

@@ -103,9 +103,9 @@ class _Reader:
             return "redirect"
         return "page too large" if len(text) > MAX_PAGE_CHARACTERS else None
 
-    def _check_language(self, found: str | None) -> None:
-        if found and wiki_language(found) != wiki_language(self._language):
+    def _check_language(self, declared: str | None) -> None:
+        if declared and wiki_language(declared) != wiki_language(self._language):
             raise InputError(
-                f"{self._source.name} is a dump in {found!r}, but --lang is {self._language!r}. "
-                f"Use --lang {found}, or another source."
+                f"{self._source.name} is a dump in {declared!r}, but --lang is {self._language!r}. "
+                f"Use --lang {declared}, or another source."
             )

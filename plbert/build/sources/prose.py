@@ -23,7 +23,8 @@ _LONGEST_PAUSE_MS, _LONGEST_UNPUNCTUATED = 3000, 300
 def read_lines(text: IO[str], name: str, options: ReadOptions, drops: Drops) -> Iterator[Document]:
     """Each line is a document, or each paragraph where lines are wrapped. wikiextractor's output is lines, too."""
     lines = _lines(text)
-    if not (first := next(filter(None, lines), "")):
+    first = next(filter(None, lines), "")
+    if not first:
         return
     if first.startswith(("<?xml", "<mediawiki")):
         raise InputError(f"{name} is XML. Give --format xml, or a name that ends in .xml.")
@@ -45,9 +46,11 @@ def read_markdown(text: IO[str], name: str, options: ReadOptions, drops: Drops) 
     from markdown_it import MarkdownIt
 
     page = text.read()
-    if front_matter := _FRONT_MATTER.match(page):
+    front_matter = _FRONT_MATTER.match(page)
+    if front_matter:
         page = page[front_matter.end() :]
-        if settings := front_matter[1].strip():
+        settings = front_matter[1].strip()
+        if settings:
             drops.add("heading, table or code", settings)
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(page)
     for opening, token in zip([None, *tokens], tokens, strict=False):
@@ -91,7 +94,8 @@ def _lines(text: IO[str]) -> Iterator[str]:
 
 
 def _unnumbered(line: str, name: str) -> str:
-    if (bare := _NUMBERED.sub("", line)) != line and "\t" in bare:
+    bare = _NUMBERED.sub("", line)
+    if bare != line and "\t" in bare:
         raise InputError(f"{name} has several columns, as in {line!r:.80}. Give the text's number with --text-column.")
     return bare
 

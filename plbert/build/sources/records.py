@@ -100,7 +100,8 @@ def _json_records(text: IO[str], name: str, drops: Drops) -> Records:
 
 def _value(fields: Mapping[str, Any], names: Iterable[str], place: str) -> str | None:
     """The text of the first of these fields that the record has."""
-    if (key := next((key for key in map(column_name, names) if key in fields), None)) is None:
+    key = next((key for key in map(column_name, names) if key in fields), None)
+    if key is None:
         return None
     value = fields[key]
     if isinstance(value, list) and all(isinstance(item, str) for item in value):

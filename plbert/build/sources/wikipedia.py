@@ -70,16 +70,17 @@ def dump_parts(options: ReadOptions, begun_with: Sequence[SourceRecord]) -> list
 
 
 def _newest(wiki: str, language: str) -> Files:
-    found, failure = [], None
+    dumps, failure = [], None
     for series in (_newest_legacy_dump, _newest_export):
         try:
-            found.append(series(wiki))
+            dumps.append(series(wiki))
         except requests.RequestException as error:
             failure = failure or error
-    if any(found):
+    if any(dumps):
         # Of the same month the legacy dump comes first: it has only the articles, and so is smaller.
-        return max(filter(None, found), key=lambda files: _parts_of(min(files))[1].replace("-", "")[:6])
-    if files := _newest_cached(wiki):
+        return max(filter(None, dumps), key=lambda files: _parts_of(min(files))[1].replace("-", "")[:6])
+    files = _newest_cached(wiki)
+    if files:
         warn(f"{_server()} gives no dump of {wiki}; using the one in {_cache(wiki)}.")
         return files
     cause = "none is complete" if not failure else "no connection"
@@ -108,7 +109,8 @@ def _newest_export(wiki: str) -> Files:
     for folder in _dated_folders(f"{_server()}/{_EXPORTS}/{wiki}"):
         with suppress(requests.HTTPError):
             listed = re.findall(r"(?m)^([0-9a-f]{64}) [ *](?:\./)?(\S+)", get(f"{folder}/xml/bzip2/SHA256SUMS").text)
-            if files := _in_order({name: checksum for checksum, name in listed}):
+            files = _in_order({name: checksum for checksum, name in listed})
+            if files:
                 return files
     return {}
 

@@ -38,8 +38,8 @@ def encode(tokens: Sequence[str], pipeline: Pipeline, table: SymbolTable) -> Enc
 def token_states(encoder: Encoder | BranchedEncoder, sentences: Sequence[Encoded], title: str) -> list[torch.Tensor]:
     """For each sentence, a row for each token."""
     states = {}
-    for index, own in each_utterance(encoder, [sentence.ids for sentence in sentences], title):
-        totals, (first, end) = own.float().cumsum(0), torch.tensor(sentences[index].spans).T
+    for index, utterance_states in each_utterance(encoder, [sentence.ids for sentence in sentences], title):
+        totals, (first, end) = utterance_states.float().cumsum(0), torch.tensor(sentences[index].spans).T
         states[index] = (totals[end - 1] - totals[first - 1]) / (end - first).clamp(min=1)[:, None]
     return [states[index] for index in range(len(sentences))]
 

@@ -78,7 +78,8 @@ class Prober:
         for row, (tokens, labels) in enumerate(sentences):
             if tokens not in self._encoded:
                 self._encoded[tokens] = encode(tokens, self._pipeline, self._table)
-            if encoded := self._encoded[tokens]:
+            encoded = self._encoded[tokens]
+            if encoded:
                 places += [(row, token) for token, (a, b) in enumerate(encoded.spans) if b > a and labels[token]]
         return _Words(sentences, places)
 

@@ -41,19 +41,19 @@ def tasks_from_files(paths: Sequence[Path]) -> list[Task]:
 
     Where a kind comes in several languages, each task's name ends in its language.
     """
-    found: dict[tuple[str, str | None], list[tuple[Path, list[Sentence]]]] = {}
+    groups: dict[tuple[str, str | None], list[tuple[Path, list[Sentence]]]] = {}
     for path in dict.fromkeys(paths):
         for kind, sentences in _read(path).items():
-            found.setdefault((kind, _language(path, kind)), []).append((path, sentences))
+            groups.setdefault((kind, _language(path, kind)), []).append((path, sentences))
     tasks = []
-    for (kind, language), files in found.items():
+    for (kind, language), files in groups.items():
         tests = [path for path, _ in files if "test" in path.name.lower()]
         tests = tests if 0 < len(tests) < len(files) else [files[-1][0]]
         fit, scored = ([s for path, part in files if (path in tests) == side for s in part] for side in (False, True))
         if len(files) == 1:
             fit, scored = scored[: len(scored) * 3 // 5], scored[len(scored) * 3 // 5 :]
         task = _task(kind, fit, scored, language, str(files[0][0]))
-        alone = sum(kind == other for other, _ in found) == 1
+        alone = sum(kind == other for other, _ in groups) == 1
         tasks.append(task if alone or not language else replace(task, name=f"{kind}_{language}"))
     return tasks
 

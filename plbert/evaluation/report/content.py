@@ -75,11 +75,11 @@ def _curves(records: list[StepRecord], evaluation: Evaluation | None, last: int)
     def training(name: str) -> list[Point]:
         return [(record.step, record.losses.get(name)) for record in records]
 
-    def of(found: Evaluation, language: str | None) -> Evaluation:
-        return found.languages[language] if language and found.languages else found
+    def of(validation: Evaluation, language: str | None) -> Evaluation:
+        return validation.languages[language] if language and validation.languages else validation
 
     def held_out(name: str, language: str | None = None) -> list[Point]:
-        return [(step, getattr(of(found, language), name)) for step, found in sorted(validations.items())]
+        return [(step, getattr(of(validation, language), name)) for step, validation in sorted(validations.items())]
 
     def level(name: str, language: str | None = None) -> list[Point]:
         return [(step, getattr(of(evaluation, language).baselines, name)) for step in (0, last)] if evaluation else []
@@ -87,7 +87,9 @@ def _curves(records: list[StepRecord], evaluation: Evaluation | None, last: int)
     # The teacher comes first, since its loss bears most on a voice.
     for name in sorted({*(records[0].losses if records else ())} - {"word", "phoneme"}, reverse=True):
         validated = [
-            (step, own.objectives.held_out.get(name)) for step, own in sorted(validations.items()) if own.objectives
+            (step, validation.objectives.held_out.get(name))
+            for step, validation in sorted(validations.items())
+            if validation.objectives
         ]
         lines = [Line("training", "faint", training(name)), Line("held out", "main", validated)]
         yield charts.line_chart(_TITLES.get(name, f"{name.capitalize()} loss"), lines, last, resumes)

@@ -14,11 +14,12 @@ _SEED_ERRORS = 3
 
 def outcomes(difference: SpeechScores) -> dict[str, int]:
     """For each metric that was scored: 1 if it is surely better, -1 if surely worse, and else 0."""
-    found = {}
+    leads = {}
     for key, metric in SPEECH_METRICS.items():
-        if estimate := getattr(difference, key):
+        estimate = getattr(difference, key)
+        if estimate:
             low, high = estimate.interval
             lead = metric.better * (low + high) / 2
             margin = math.hypot(_WIDENING * (high - low) / 2, _SEED_ERRORS * (estimate.seed_error or 0))
-            found[key] = (lead > margin) - (lead < -margin)
-    return found
+            leads[key] = (lead > margin) - (lead < -margin)
+    return leads

@@ -21,17 +21,17 @@ def prepare(features: Sequence[Tensor], fitted: int, size: int) -> list[Tensor]:
 
     The states are the first `size` columns. Any others are a text branch's word vectors, which are only scaled.
     """
-    states = [own[:, :size] for own in features]
-    vectors = [own[:, size:] * (_NORM * _WORD_VECTOR_SHARE) for own in features]
+    states = [utterance[:, :size] for utterance in features]
+    vectors = [utterance[:, size:] * (_NORM * _WORD_VECTOR_SHARE) for utterance in features]
     longest = max(map(len, states))
     sums, counts = torch.zeros(longest, size), torch.zeros(longest, 1)
-    for own in states[:fitted]:
-        sums[: len(own)] += own
-        counts[: len(own)] += 1
+    for utterance in states[:fitted]:
+        sums[: len(utterance)] += utterance
+        counts[: len(utterance)] += 1
     means = (sums + _PRIOR_COUNT * sums.sum(0) / counts.sum()) / (counts + _PRIOR_COUNT)
 
-    def centred(own: Tensor) -> Tensor:
-        return own - means[: len(own)]
+    def centred(utterance: Tensor) -> Tensor:
+        return utterance - means[: len(utterance)]
 
     covariance = torch.zeros(size, size)
     for start in range(0, fitted, 64):
@@ -40,4 +40,7 @@ def prepare(features: Sequence[Tensor], fitted: int, size: int) -> list[Tensor]:
     variances, axes = principal_axes(covariance, _MAX_DIMENSIONS)
     kept = int((variances > 1e-6 * variances[0]).sum()) or 1
     projection = (axes[:, :kept] * _NORM / variances[:kept].sum().clamp(min=1e-12).sqrt()).float()
-    return [torch.cat([centred(own) @ projection, extra], dim=1) for own, extra in zip(states, vectors, strict=True)]
+    return [
+        torch.cat([centred(utterance) @ projection, extra], dim=1)
+        for utterance, extra in zip(states, vectors, strict=True)
+    ]

@@ -96,11 +96,13 @@ def _batches(examples: Sequence[Example], random: torch.Generator) -> Iterator[l
 
 @torch.no_grad()
 def _predict(model: _Predictor, examples: Sequence[Example]) -> Tensor:
-    found: dict[int, Tensor] = {}
+    predicted: dict[int, Tensor] = {}
     for batch in torch.tensor([len(example.features) for example in examples]).argsort(stable=True).split(_BATCH):
         part = [examples[index] for index in batch.tolist()]
-        found.update(zip(batch.tolist(), model(part).split([len(each.spans) for each in part]), strict=True))
-    return torch.cat([found[index] for index in range(len(examples))])
+        predicted.update(
+            zip(batch.tolist(), model(part).split([len(recording.spans) for recording in part]), strict=True)
+        )
+    return torch.cat([predicted[index] for index in range(len(examples))])
 
 
 def _loss(predicted: Tensor, examples: Sequence[Example]) -> Tensor:

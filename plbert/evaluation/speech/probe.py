@@ -40,7 +40,7 @@ def probe_speech(task: SpeechTask, readers: Mapping[str, Reader]) -> dict[str, S
     first = next(iter(readers))
     size = len(readers[first].symbols)
     bare = trial.score(
-        BARE, readings[first], size, lambda ids: [F.one_hot(torch.tensor(own), size).byte() for own in ids]
+        BARE, readings[first], size, lambda ids: [F.one_hot(torch.tensor(row), size).byte() for row in ids]
     )
 
     def score(title: str, encoder: Encoder | BranchedEncoder, name: str) -> Resampled:
@@ -52,7 +52,8 @@ def probe_speech(task: SpeechTask, readers: Mapping[str, Reader]) -> dict[str, S
     blank: dict[object, Resampled] = {}
     results = {}
     for name, reader in readers.items():
-        if (kind := (reader.model.shape, reader.symbols, reader.pipeline.spec.fingerprint)) not in blank:
+        kind = (reader.model.shape, reader.symbols, reader.pipeline.spec.fingerprint)
+        if kind not in blank:
             blank[kind] = score(f"{name}, {UNTRAINED}", untrained(reader.model), name)
         others = {BARE: bare, UNTRAINED: blank[kind]} | {other: scores[other] for other in readers if other != name}
         results[name] = SpeechResult(
@@ -75,13 +76,17 @@ class Trial:
         self.skipped = deepcopy(task.skipped)
         self.kept: list[int] = []
         self._targets: list[np.ndarray] = []
-        for index, (targets, *own) in enumerate(zip(task.targets, *readings, strict=True)):
-            found = np.all([each.spans[:, 1] > each.spans[:, 0] for each in own], axis=0) if all(own) else np.array(0)
-            if found.mean() >= _MIN_MATCHED:
+        for index, (targets, *clip_readings) in enumerate(zip(task.targets, *readings, strict=True)):
+            is_spoken = (
+                np.all([reading.spans[:, 1] > reading.spans[:, 0] for reading in clip_readings], axis=0)
+                if all(clip_readings)
+                else np.array(0)
+            )
+            if is_spoken.mean() >= _MIN_MATCHED:
                 self.kept.append(index)
-                self._targets.append(np.where(found[:, None], targets, np.nan))
+                self._targets.append(np.where(is_spoken[:, None], targets, np.nan))
             else:
-                reason = "its text is not the text that was aligned" if all(own) else _UNREADABLE
+                reason = "its text is not the text that was aligned" if all(clip_readings) else _UNREADABLE
                 self.skipped.add(reason, task.recordings[index].name)
         self.skipped.report()
         self.fitted = sum(index < task.fitted for index in self.kept)
@@ -106,9 +111,12 @@ class Trial:
         size: int,
         states: Callable[[list[list[int]]], list[Tensor]],
     ) -> Resampled:
-        own = [reading for index in self.kept if (reading := readings[index])]
-        features = prepare(states([reading.ids for reading in own]), self.fitted, size)
-        spans, targets = [torch.from_numpy(each.spans) for each in own], map(torch.from_numpy, self._targets)
+        kept_readings = [reading for index in self.kept if (reading := readings[index])]
+        features = prepare(states([reading.ids for reading in kept_readings]), self.fitted, size)
+        spans, targets = (
+            [torch.from_numpy(reading.spans) for reading in kept_readings],
+            map(torch.from_numpy, self._targets),
+        )
         examples = list(map(Example, features, spans, targets))
         done, steps, threads = count(1), len(_SEEDS) * steps_for(self.fitted), torch.get_num_threads()
         # The predictor is too small to gain from several threads, so its seeds run side by side with one each.
@@ -122,4 +130,4 @@ class Trial:
 
 
 def _known(targets: Sequence[np.ndarray], column: int) -> int:
-    return sum(int(np.isfinite(own[:, column]).sum()) for own in targets)
+    return sum(int(np.isfinite(rows[:, column]).sum()) for rows in targets)

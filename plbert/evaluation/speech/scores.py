@@ -33,7 +33,7 @@ class Resampled:
             if len(np.unique(truth := targets[known, column])) > 1:
                 of_words = weights[:, recording[known]]
                 with np.errstate(invalid="ignore"):  # a resample of few recordings may have nothing to score
-                    values = [metric(each[known, column], truth, of_words) for each in predictions]
+                    values = [metric(predicted[known, column], truth, of_words) for predicted in predictions]
                 by_seed = unit * np.array(values, np.float64)
                 metrics[name] = by_seed.mean(0)
                 variances[name] = by_seed[:, 0].var() / max(1, len(by_seed) - 1)

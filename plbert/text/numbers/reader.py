@@ -64,7 +64,8 @@ class NumberReader:
             text = _ROMAN.sub(self._roman, text)
         if self._reading.day_before_month:
             text = self._days.sub(lambda day: self._wording.filters[self._reading.day_before_month](day[1]), text)
-        if not (digit := _HAS_NUMBER.search(text)):
+        digit = _HAS_NUMBER.search(text)
+        if not digit:
             return text
         if "°" in text:
             text = _ARC.sub(lambda arc: f"° {arc[1]}′ " + (f"{arc[2]}″ " if arc[2] else ""), text)

@@ -116,7 +116,8 @@ class Wording:
         )
 
     def per(self, said: str, unit: str) -> str:
-        if word := self.words.get("per"):
+        word = self.words.get("per")
+        if word:
             return f"{said} {word} {self._phrase(Noun(unit), Decimal(1)).replace('{}', '').strip()}"
         return cldr.per_phrase(self._locale, unit).replace("{}", said)
 

@@ -38,16 +38,16 @@ class Callbacks:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._each(lambda callback: callback.close())
+        self._call_all(lambda callback: callback.close())
 
     def after_step(self, record: StepRecord) -> None:
-        self._each(lambda callback: callback.after_step(record))
+        self._call_all(lambda callback: callback.after_step(record))
 
     def before_save(self) -> None:
-        self._each(lambda callback: callback.before_save())
+        self._call_all(lambda callback: callback.before_save())
 
     def after_save(self, step: int) -> None:
-        self._each(lambda callback: callback.after_save(step))
+        self._call_all(lambda callback: callback.after_save(step))
 
     def guarded(self, name: str, work: Callable[[], T]) -> T | None:
         try:
@@ -58,6 +58,6 @@ class Callbacks:
                 warn(f"{name} failed, and training goes on: {type(error).__name__}: {error}")
             return None
 
-    def _each(self, call: Callable[[Callback], None]) -> None:
+    def _call_all(self, call: Callable[[Callback], None]) -> None:
         for callback in self._callbacks:
             self.guarded(callback.name, partial(call, callback))

@@ -49,7 +49,8 @@ class Devices:
             self._join()
 
     def _join(self) -> None:
-        if missing := [name for name in ("RANK", "MASTER_ADDR", "MASTER_PORT") if name not in os.environ]:
+        missing = [name for name in ("RANK", "MASTER_ADDR", "MASTER_PORT") if name not in os.environ]
+        if missing:
             raise InputError(f"WORLD_SIZE is {self.count}, but {missing[0]} is not set. Use torchrun, or --devices.")
         with _stdout_to_stderr():
             if not dist.is_initialized():

@@ -83,8 +83,8 @@ class VoiceDistillation(Objective):
                 states = self._teacher.states(
                     *(part.to(device) for part in theirs), dtype=compute_dtype("auto", device)
                 )
-                own = states.cpu().float(), torch.from_numpy(rows.ids), torch.from_numpy(rows.positions)
-                parts.append([part[theirs[-1] >= 0] for part in own])
+                on_host = states.cpu().float(), torch.from_numpy(rows.ids), torch.from_numpy(rows.positions)
+                parts.append([part[theirs[-1] >= 0] for part in on_host])
                 done += len(parts[-1][0])
                 update(min(1, done / wanted), f"{done:,} symbols")
         assert isinstance(constants, ResidualPCA)

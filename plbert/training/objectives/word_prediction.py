@@ -29,23 +29,23 @@ class WordPrediction(Objective):
             ("candidates", "candidate_offsets"), self._candidates(self.config.batch.phonemes * 9 // 16)
         )
 
-    def _candidates(self, own: int) -> int:
+    def _candidates(self, in_batch: int) -> int:
         """The sampled softmax's size: at least twice the batch's own classes, rounded up so that few shapes occur."""
         unit = self.config.batch.word_candidates
-        return min(self.outputs, -(-2 * own // unit) * unit)
+        return min(self.outputs, -(-2 * in_batch // unit) * unit)
 
     def targets(self, masked: MaskedRows, random: np.random.Generator) -> dict[str, np.ndarray]:
         rows, classes = masked.rows, self.outputs
         present = np.zeros(classes, bool)
         present[masked.step_classes] = True
-        own = np.flatnonzero(present)
-        size = self._candidates(len(own))
-        others = random.choice(np.flatnonzero(~present), size - len(own), replace=False, shuffle=False)
+        in_batch = np.flatnonzero(present)
+        size = self._candidates(len(in_batch))
+        others = random.choice(np.flatnonzero(~present), size - len(in_batch), replace=False, shuffle=False)
         offsets = np.zeros(size, np.float32)
-        offsets[len(own) :] = np.log(max(1, classes - len(own)) / max(1, len(others)))
+        offsets[len(in_batch) :] = np.log(max(1, classes - len(in_batch)) / max(1, len(others)))
         return {
             "word_targets": np.where(rows.utterances > 0, (np.cumsum(present) - 1)[rows.classes], IGNORED),
-            "candidates": np.concatenate([own, others]),  # the targets are indices into these
+            "candidates": np.concatenate([in_batch, others]),  # the targets are indices into these
             "candidate_offsets": offsets,  # the log of the number of classes that each stands for
         }
 

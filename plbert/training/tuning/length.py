@@ -60,7 +60,7 @@ def time_a_step(step: TrainStep, mixture: Mixture, devices: Devices) -> StepTime
     load = loading[0] / WINDOW_STEPS + median(loading[1:])  # the first batch packs a whole window
     times = map(median, zip(*rounds[1:], strict=True))  # the first round also fills caches
     # A CPU shares its time between the two; a GPU waits only if the batches are the slower.
-    return StepTime(*(own + load if devices.device.type == "cpu" else max(own, load) for own in times))
+    return StepTime(*(seconds + load if devices.device.type == "cpu" else max(seconds, load) for seconds in times))
 
 
 def steps_for_time(config: Config, seconds: float, costs: Costs) -> int:
@@ -78,7 +78,8 @@ def steps_for_time(config: Config, seconds: float, costs: Costs) -> int:
             + saves * costs.save_seconds
         )
 
-    if not (steps := bisect_right(range(1, _MAX_STEPS + 1), seconds, key=cost)):
+    steps = bisect_right(range(1, _MAX_STEPS + 1), seconds, key=cost)
+    if not steps:
         needed = (60 * (config.minutes or 0) - seconds + cost(1)) / 60
         raise InputError(f"--minutes {config.minutes:g} is too short: one step and one validation need {needed:.2g}.")
     return steps

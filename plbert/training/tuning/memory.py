@@ -51,7 +51,8 @@ def check_model_fits(config: Config, mixture: Mixture, objectives: Sequence[Obje
 def first_micro_batch(config: Config, devices: Devices) -> int:
     """The first micro-batch size to try, in phonemes."""
     rows = math.ceil(config.batch.phonemes * 9 / 8 / devices.count / MAX_POSITIONS)  # steps differ a little in size
-    if limit := config.hardware.micro_batch:
+    limit = config.hardware.micro_batch
+    if limit:
         rows = min(rows, limit // MAX_POSITIONS)
     return MAX_POSITIONS * (min(rows, _CPU_ROWS) if devices.device.type == "cpu" else rows)
 
@@ -68,11 +69,11 @@ def fit_micro_batch(model: PretrainingModel, dtype: torch.dtype, phonemes: int, 
         return Batch(
             {
                 name: torch.zeros(
-                    (count, MAX_POSITIONS, *each.shape[2:]) if each.ndim > 1 else (longest[name],),
-                    dtype=each.dtype,
+                    (count, MAX_POSITIONS, *tensor.shape[2:]) if tensor.ndim > 1 else (longest[name],),
+                    dtype=tensor.dtype,
                     device=device,
                 )
-                for name, each in sample.tensors.items()
+                for name, tensor in sample.tensors.items()
             }
         )
 
