@@ -4,6 +4,7 @@ import importlib
 import re
 import shutil
 import sys
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -77,3 +78,11 @@ def test_a_part_of_the_device_check_that_hangs_leaves_no_process(tool):
     assert found["error"] == "stopped after 1 s"
     pid = int(Path("pid").read_bytes())
     wait_for(lambda: not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE, 5)
+
+
+def test_the_pronunciation_against_a_lexicon(tool):
+    words = ["".join(syllables) for syllables in product(["ma", "to", "ki", "lu", "pe", "sa", "no"], repeat=3)]
+    write("lexicons/epo_latn_broad.tsv", "".join(f"{word}\t{' '.join(word)}\n" for word in words))
+    tool("bench_pronunciation", "lexicons")
+    figures = importlib.import_module("bench_pronunciation").measure("eo", Path("lexicons/epo_latn_broad.tsv"), False)
+    assert figures["lexicon_phones"] > 0.95

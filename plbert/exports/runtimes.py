@@ -136,11 +136,12 @@ class SherpaOnnx(Runtime):
     imports = "import sherpa_onnx"
     speak = """files = [str(folder / name) for name in ("model.onnx", "voices.bin", "tokens.txt")]
 model = sherpa_onnx.OfflineTtsModelConfig(kokoro=sherpa_onnx.OfflineTtsKokoroModelConfig(*files), num_threads=2)
+tts = sherpa_onnx.OfflineTts(sherpa_onnx.OfflineTtsConfig(model))
 request = sherpa_onnx.GenerationConfig()
 request.sid = 0  # the style's place in the list below, from 0
 request.silence_scale = 1  # keeps the pauses that the voice has learned
 request.phoneme_codepoints = [[ord(symbol) for symbol in sentence] for sentence in sentences]
-samples = sherpa_onnx.OfflineTts(sherpa_onnx.OfflineTtsConfig(model)).generate("", request).samples"""
+samples = tts.generate("", request).samples"""
 
     def metadata(self) -> dict[str, str]:
         return {

@@ -195,3 +195,10 @@ def test_losing_much_of_the_text_is_said_loudly(capsys):
 def test_a_page_nested_too_deeply_is_counted():
     summary = plain_corpus("tr", write("a.xml", dump(["{{a|" * 9999, *SENTENCES])), "out", workers=1, max_articles=4)
     assert (summary["dropped"], summary["articles"]) == ({"page nested too deeply": 1}, 3)
+
+
+def test_a_heading_mark_or_a_bar_in_a_cell_costs_no_row():
+    table = 'id,text\n1,Dağ yüksektir | Gezi\n2,"## Göl derindir, suyu tatlıdır."\n3,# Yol uzundur.\n'
+    plain_corpus("tr", write("a.csv", table), workers=1)
+    texts = sorted(row.text for row in rows("data/tr"))
+    assert texts == ["Dağ yüksektir", "Gezi", "Göl derindir, suyu tatlıdır.", "Yol uzundur."]

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from plbert.build.sources import download
+from plbert.build.sources.contact import user_agent
 from plbert.core.errors import InputError, PlbertError
 from plbert.text.language import wiki_language
 from tests.helpers import PLAIN, SENTENCES, cli, dump, plain_corpus, rows, serving
@@ -162,3 +163,12 @@ def test_an_unfinished_build_stays_on_its_dump(wiki):
 def test_wikis_go_by_wikimedias_names():
     codes = ("yue", "zh-yue", "nb", "pt_BR", "be-tarask", "be")
     assert [wiki_language(code) for code in codes] == ["zh_yue", "zh_yue", "no", "pt", "be_x_old", "be"]
+
+
+def test_wikimedia_is_told_who_downloads_or_is_not_asked_at_all(monkeypatch):
+    monkeypatch.delenv("PLBERT_CONTACT", raising=False)
+    url = "https://dumps.wikimedia.org/trwiki/"  # only the header is made; nothing is requested
+    with pytest.raises(InputError, match="Set PLBERT_CONTACT"):
+        user_agent(url)
+    monkeypatch.setenv("PLBERT_CONTACT", "me@example.org")
+    assert "(me@example.org;" in user_agent(url)
