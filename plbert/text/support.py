@@ -72,15 +72,9 @@ def languages() -> dict[str, list[dict[str, Any]]]:
     rows = [_own_back_end(g2p) for g2p in back_ends.BACK_ENDS if _is_only_back_end(g2p)]
     for code, name in espeak.installed()[1].items():
         if not back_ends.back_end_for(code):
-            refused = back_ends.is_unspaced(code)
-            rows.append(
-                _row(
-                    code,
-                    name,
-                    "none" if refused else best_g2p(code).replace(ESPEAK, "espeak-ng"),
-                    "refused" if refused else _level(code),
-                )
-            )
+            is_refused = back_ends.is_unspaced(code)
+            back_end, support = ("none", "refused") if is_refused else (_back_end(code), _level(code))
+            rows.append(_row(code, name, back_end, support))
     return {"languages": sorted(rows, key=lambda row: row["code"])}
 
 
@@ -105,9 +99,18 @@ def _own_back_end(g2p: str) -> dict[str, Any]:
     return _row(known.language, known.name, g2p, _level(known.language))
 
 
+@cache
+def _rules(code: str) -> Rules:
+    file = shipped_file(code)
+    return load_rules(code, file) if file else Rules()
+
+
+def _back_end(code: str) -> str:
+    return _rules(code).accentor or best_g2p(code).replace(ESPEAK, "espeak-ng")
+
+
 def _level(code: str) -> str:
-    measured, file = _measured(code), shipped_file(code)
-    rules = load_rules(code, file) if file else Rules()
+    measured, rules = _measured(code), _rules(code)
     if rules.accentor and not accentors.is_installed(rules.accentor):
         return "needs extra"
     if measured.lexicon_phones is not None and measured.lexicon_phones < _GOOD_PHONES:

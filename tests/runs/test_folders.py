@@ -80,6 +80,12 @@ def test_a_checkpoint_without_its_optimiser_opens_unless_it_was_edited(run, chan
     assert_refused_by_all(shared, message)
 
 
+def test_a_run_without_its_optimisers_opens_by_name(run):
+    for file in run.glob("checkpoints/*/optimizer.safetensors"):
+        file.unlink()
+    assert plbert.export(run, out="out")["step"] == 40
+
+
 def test_maps_are_not_taken_from_a_damaged_checkpoint(run):
     for checkpoint in run.glob("checkpoints/*"):
         swap_symbols(checkpoint)
