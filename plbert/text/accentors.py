@@ -67,9 +67,16 @@ def _russian() -> Marker:
     threads = torch.get_num_threads()
     from silero_stress import load_accentor
 
-    accentor = load_accentor()
-    torch.set_num_threads(threads)  # the package sets them to one, for the whole process
-    return lambda text: regex.sub(r"\+([аеёиоуыэюяАЕЁИОУЫЭЮЯ])", rf"\1{ACUTE}", accentor(text))
+    # The package would leave the whole process with one thread, and with gradients turned off.
+    with torch.no_grad():
+        accentor = load_accentor()
+    torch.set_num_threads(threads)
+
+    @torch.no_grad()
+    def mark(text: str) -> str:
+        return regex.sub(r"\+([аеёиоуыэюяАЕЁИОУЫЭЮЯ])", rf"\1{ACUTE}", accentor(text))
+
+    return mark
 
 
 def _ukrainian() -> Marker:

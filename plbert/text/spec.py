@@ -100,7 +100,8 @@ class TextSpec(Settings):
     @property
     def description(self) -> str:
         name = {ESPEAK: "espeak-ng", VERBATIM: "ready-made phonemes"}.get(self.g2p, self.g2p)
-        return f"{name} {self.g2p_version}".strip() + f" ({self.language})"
+        accentor = f"{self.rules.accentor} {self.accentor_version} and " if self.accentor_version else ""
+        return f"{accentor}{name} {self.g2p_version}".strip() + f" ({self.language})"
 
     def save(self, folder: Path) -> None:
         save_specs({self.language: self}, folder)

@@ -68,7 +68,7 @@ def shell(monkeypatch, corpus, downloaded):
     )
     styletts2 = Path("hub/Models/LibriTTS/epochs_2nd_00020.pth")
     save_voice(styletts2)
-    monkeypatch.setattr("plbert.voice.download.download", lambda *_: Path("hub").resolve())
+    monkeypatch.setattr("plbert.voice.download.download", lambda *_, **__: Path("hub").resolve())
     monkeypatch.setattr("plbert.adapting.plan.DEFAULT_STEPS", {"prosody": 6, "sounds": 4})
     monkeypatch.setattr("plbert.adapting.judging._SPOKEN_SENTENCES", 2)
     monkeypatch.setattr("plbert.adapting.judging._TOLERANCE", 2)

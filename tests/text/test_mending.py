@@ -27,7 +27,7 @@ def test_audit_lists_suspects_by_frequency_and_its_lexicon_mends_them():
 
 
 def test_audit_finds_words_without_a_vowel():
-    build(["هذا حدثت كبير.", "في البيت."], "ar")
+    build(["هذا حدثت كبير.", "في البيت."], "ar", language_file=write("ar.yaml", "{}"))  # with no accentor
     assert [(s["word"], s["reason"]) for s in plbert.audit("built")["suspects"]] == [("حدثت", "no vowel")]
 
 

@@ -1,6 +1,7 @@
 """What the language files and the accentors mend. The texts and the values are model-written."""
 
 import pytest
+import torch
 
 import plbert
 from plbert.text.spelling import kokoro_table
@@ -52,6 +53,11 @@ def test_kokoros_spelling_keeps_a_contrast_with_symbols_that_it_has_learned(lang
 
 def test_arabic_gets_its_vowels_and_keeps_those_that_were_written():
     assert "ktb" not in sounds("يكتب الولد رسالة", "ar") and sounds("كُتُب", "ar") != sounds("كَتَبَ", "ar")
+
+
+def test_the_russian_accentor_leaves_torch_able_to_train():
+    sounds("Он поет.", "ru")
+    assert torch.is_grad_enabled()
 
 
 def test_words_stay_as_they_were_written():

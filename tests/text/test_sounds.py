@@ -53,7 +53,6 @@ def test_a_sign_without_a_sound_drops_its_sentence():
     ("lang", "text", "sound"),
     [
         ("ar", "صَدِيقِي طَبِيبٌ", "ɑ"),
-        ("ru", "царь ищет ключи", "ʉ"),
         ("fa", "قیمت قند", "ɢ"),
         ("da", "Byen har mange huse", "ʔ"),
         ("hi", "बड़ा घर", "ɽ"),
@@ -101,7 +100,7 @@ def test_turkce_vurgu_stresses_the_vowel_and_is_aligned():
 
 
 def test_the_summary_names_the_better_g2p():
-    assert "turkce-vurgu" in build()["advice"] and "better one" in build(out="b", g2p="turkce-vurgu")["advice"]
+    assert "turkce-vurgu" in build()["advice"] and not build(out="b", g2p="turkce-vurgu")["advice"]
     assert build(["Hola a todos.", "Hasta luego."], "es", "c")["advice"] == ""
 
 

@@ -7,7 +7,7 @@ from plbert.core.errors import InputError
 from plbert.text import back_ends
 from plbert.text.pipeline import Pipeline, UnspeakableError
 from plbert.text.spec import TextSpec
-from plbert.text.support import languages
+from plbert.text.support import best_g2p, languages
 from tests.helpers import build, cli, plain_corpus, shared, write
 
 # Model-written.
@@ -97,9 +97,9 @@ def test_other_scripts_without_spaces_are_refused(lang):
 
 def test_the_list_says_what_a_build_would_do():
     rows = {row["code"]: row for row in languages()["languages"]}
-    assert [rows[code]["support"] for code in ("tr", "pl", "fi", "th")] == ["good", "tested", "untested", "refused"]
-    assert rows["tr"]["measured"]["numbers"] > 0.5 and rows["fi"]["measured"] == {}
+    assert [rows[code]["support"] for code in ("tr", "pl", "he", "th")] == ["good", "tested", "doubtful", "refused"]
+    assert rows["tr"]["measured"]["numbers"] > 0.5 and rows["lfn"]["support"] == "untested"
     for code, row in rows.items():
         if row["support"] != "refused":
-            assert TextSpec.create(code).description.startswith(row["back_end"])
+            assert TextSpec.create(code, best_g2p(code)).description.startswith(row["back_end"])
     assert "Turkish" in cli("languages").stdout
