@@ -36,6 +36,7 @@ def test_the_build_of_torch_suits_the_driver_and_the_card(cards, build):
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a torch that can't use a GPU")
+@pytest.mark.slow
 def test_a_gpu_that_cant_be_used_is_named(corpus):
     env = with_cards("Tesla T4, 550.54.15")
     said = cli("train", "--config", "tiny", "--steps", 1, env=env).stderr

@@ -19,6 +19,7 @@ from plbert.adapting.stage import Stage
 from plbert.voice.network.synthesiser import token_of_frame
 
 _STYLE_RATE, _TEXT_RATE, _DECODER_RATE = 1e-2, 2e-4, 5e-5
+_KEPT_SHARE = 0.4  # of the decoder's change
 CROPS, CROP_FRAMES = 2, 32
 _EDGE = 3  # half frames at each end of a crop, which the join disturbs
 _SLACK, _SLACK_WINDOW = 2, 7  # half frames by which the timing may be off, and over which that is judged
@@ -35,15 +36,23 @@ class SoundsStage(Stage):
     title = "learning the speaker's sounds"
     trial_steps = 2
 
+    def __init__(self, model: AdaptedModel, examples: Sequence[Example]) -> None:
+        super().__init__(model, examples)
+        decoder = model.synthesiser.decoder.named_parameters()
+        self._decoder = [tensor for name, tensor in decoder if name.startswith(("encode", "decode", "asr_res"))]
+        self._stock_decoder = [tensor.detach().clone() for tensor in self._decoder]
+
     def learning_rates(self) -> list[tuple[list[nn.Parameter], float]]:
-        synthesiser = self.model.synthesiser
-        decoder = dict(synthesiser.decoder.named_parameters())
-        front = [tensor for name, tensor in decoder.items() if name.startswith(("encode", "decode", "asr_res"))]
         return [
             ([self.model.acoustic_styles], _STYLE_RATE),
-            (list(synthesiser.text_encoder.parameters()), _TEXT_RATE),
-            (front, _DECODER_RATE),
+            (list(self.model.synthesiser.text_encoder.parameters()), _TEXT_RATE),
+            (self._decoder, _DECODER_RATE),
         ]
+
+    def finish(self) -> None:
+        """With no discriminator, a tuned decoder sounds rough. Most of the way back, it is clean and as alike."""
+        for tensor, stock in zip(self._decoder, self._stock_decoder, strict=True):
+            tensor.detach().lerp_(stock, 1 - _KEPT_SHARE)
 
     def loss(self, random: np.random.Generator) -> Tensor:
         speaker = self.examples[int(random.integers(len(self.examples)))].speaker

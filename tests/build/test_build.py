@@ -76,6 +76,7 @@ def test_a_file_as_people_save_it_gives_the_same_corpus():
     assert Path("data/tr/manifest.json").is_file()
 
 
+@pytest.mark.slow
 def test_a_killed_build_resumes_and_no_worker_count_changes_the_result(capsys):
     sentences = many_sentences(12_000)
     expected = build(sentences, out="whole", workers=2)["fingerprint"]

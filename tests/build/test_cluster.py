@@ -47,6 +47,7 @@ def cluster():
         yield address, lambda *more, **environment: start("worker", address, *LOCAL, *flags, *more, **environment)
 
 
+@pytest.mark.slow
 def test_a_killed_workers_shard_is_redone_and_the_corpus_equals_the_local_one(cluster):
     address, start_worker = cluster
     write("mine.py", G2P)
@@ -63,6 +64,7 @@ def test_a_killed_workers_shard_is_redone_and_the_corpus_equals_the_local_one(cl
     assert built["sentences"] == 9001
 
 
+@pytest.mark.slow
 def test_espeak_builds_the_same_corpus_there_and_another_version_is_refused(cluster):
     address, start_worker = cluster
     write("text.txt", "\n".join(many_sentences(50)))

@@ -9,6 +9,7 @@ from tests.helpers import plain_corpus, rows, shared, write
 FAULT = re.compile(r"[{}\[\]|<>=\ufffc]|''|&\w+;|\b(?:thumb|px|Category:|File:)\b| [.,](?: |$)|\( ?\)|, ?,")
 
 
+@pytest.mark.slow
 def test_turkish_keeps_the_stock_table_and_knows_nearly_every_word():
     summary = plain_corpus("tr", shared("text/tr-wikipedia.txt"), "out")
     assert Corpus("out").maps.symbols.is_stock
@@ -16,6 +17,7 @@ def test_turkish_keeps_the_stock_table_and_knows_nearly_every_word():
     assert summary["lost_share"] < 0.02
 
 
+@pytest.mark.slow
 def test_the_english_dump_is_clean():
     summary = plain_corpus("en", shared("dumps/enwiki-sample-pages-articles.xml.bz2"), "out")
     faulty = [row.text for row in rows("out") if FAULT.search(row.text)]
@@ -31,6 +33,7 @@ def test_the_bulgarian_dump_in_utf16_equals_its_utf8_copy():
 
 
 @pytest.mark.parametrize("lang", ["tr", "es", "en", "de", "ru", "hi", "ar", "vi"])
+@pytest.mark.slow
 def test_each_language_keeps_its_sentences_and_its_sounds(lang):
     summary = plain_corpus(lang, shared(f"text/{lang}-xquad.jsonl"), "out", workers=1)
     lost = {reason: count for reason, count in summary["dropped"].items() if reason != "foreign script"}

@@ -80,6 +80,7 @@ def test_minutes_become_steps_once_and_the_trial_leaves_no_trace(corpus, monkeyp
         plbert.train(run="both", steps=5, minutes=1)
 
 
+@pytest.mark.slow
 def test_two_processes_agree_on_the_length(corpus):
     result = cli_json("train", "--config", "tiny", "--minutes", 2, "--devices", 2, "--stop-at", 2, "--set=log.every=1")
     assert result["steps"] == yaml.safe_load(Path("runs/tr/config.yaml").read_bytes())["steps"] > 40
@@ -140,6 +141,7 @@ def test_the_compiled_layer_gives_the_plain_gradients_and_resumes_exactly(corpus
     assert cli_json("train")["weights_sha256"] == whole["weights_sha256"]
 
 
+@pytest.mark.slow
 def test_without_a_compiler_it_warns_once_and_trains_as_ever(corpus, project):
     broken = {"CXX": "/nowhere/c++", "TORCHINDUCTOR_CACHE_DIR": str(Path("empty").resolve())}
     done = cli("train", "--config", "tiny", "--set", "hardware.compile=true", env=broken)

@@ -48,11 +48,13 @@ def test_a_run_goes_from_one_process_to_two_and_back(single, strategy):
     assert_agrees_with_single()
 
 
+@pytest.mark.slow
 def test_more_processes_than_rows(single):
     plbert.train(devices=3, **OPTIONS)
     assert_agrees_with_single()
 
 
+@pytest.mark.slow
 def test_under_torchrun(single):
     command = [*TWO_HERE, "-m", "plbert", "train", *FLAGS, "--set", "hardware.strategy=fsdp", "--json"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
@@ -61,6 +63,7 @@ def test_under_torchrun(single):
     assert_agrees_with_single()
 
 
+@pytest.mark.slow
 def test_under_accelerate_launch(single):
     command = [sys.executable, "-m", "accelerate.commands.launch", "--cpu", "-m", "plbert", "train", *FLAGS]
     subprocess.run(command, check=True)
@@ -72,6 +75,7 @@ def test_a_refusal_comes_through_from_the_processes():
         launch(partial(plbert.verify, "nowhere"), 2)
 
 
+@pytest.mark.slow
 def test_when_one_process_dies_the_others_end_with_an_error(corpus):
     with start("--steps", "100000", "--devices", "2") as process:
         ranks = psutil.Process(process.pid).children()
@@ -138,16 +142,19 @@ def troubled(project, tmp_path_factory):
     return folder / "runs/tr", [json.loads(line) for line in printed.splitlines()]
 
 
+@pytest.mark.slow
 def test_a_long_check_of_the_corpus_and_a_saved_accelerate_config_do_no_harm(troubled):
     assert [result["step"] for result in troubled[1]] == [8, 8]
 
 
+@pytest.mark.slow
 def test_a_bad_gradient_in_one_process_skips_the_step_in_both(troubled):
     run, results = troubled
     assert [result["skipped_steps"] for result in results] == [1, 1]
     assert logged(run, "gradient_norm").count(None) == 1
 
 
+@pytest.mark.slow
 def test_only_the_first_process_keeps_the_checkpoints_clock(troubled):
     assert Run(troubled[0]).steps() == [8]
 

@@ -150,6 +150,7 @@ def test_running_out_of_memory_shrinks_the_micro_batch_and_not_the_batch(corpus,
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+@pytest.mark.slow
 def test_the_fit_recovers_from_a_real_refusal_of_memory(corpus):
     code = """
 import resource, psutil, torch
