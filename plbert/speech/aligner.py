@@ -17,7 +17,7 @@ from plbert.speech import hmm
 from plbert.speech.features import FRAMES_A_SECOND, with_differences
 from plbert.speech.scripts import Script
 
-_FIRST_ROUNDS, _SIFTINGS, _ROUNDS_A_SIFTING = 9, 2, 2
+_FIRST_ROUNDS, _SIFTINGS, _ROUNDS_A_SIFTING = 7, 2, 2
 _TRUSTED_SCORE = 0.8  # a model that has learned from a wrong text lets it fit a little, so such clips stay out
 _UNSEEN = 1  # the phone number of a sound that the model has not learned; its states are the mean of all speech
 # A text is in doubt if its misfit is over this share of its decoy's: in the whole clip, or in any one stretch.

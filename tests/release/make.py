@@ -51,14 +51,14 @@ def main():
     save_pipelines(folder.with_name(f"pipelines-{plbert.__version__}.json"))
     write("tr.txt", "\n".join(SENTENCES))
     write("hi.txt", "\n".join(TEXTS["hi"][:6]))
-    plbert.build_map("tr", "tr.txt", workers=1)
+    plbert.build_map("tr", "tr.txt", workers=1, voice="none", g2p="espeak")
     save_bert("data/tr")
     for lang in ("tr", "hi"):
-        plbert.build_map(lang, f"{lang}.txt", f"pieces/{lang}", workers=1, tokenizer="bert")
+        plbert.build_map(lang, f"{lang}.txt", f"pieces/{lang}", workers=1, tokenizer="bert", voice="none", g2p="espeak")
     plbert.build_map("tr", "tr.txt", "kokoro/tr", workers=1, voice="kokoro")
     runs = {
         "plain": {"data": "data/tr", "settings": SHAPE},
-        "mixed": {"data": ["pieces/tr", "pieces/hi"], "teacher": "bert", "settings": SHAPE | {"teacher.dimensions": 4}},
+        "mixed": {"data": ["pieces/tr", "pieces/hi"], "settings": SHAPE},
         "voiced": {"data": "data/tr", "settings": SHAPE | {"voice": {"model": "runs/plain", "dimensions": 4}}},
         "repeating": {"data": "kokoro/tr", "teacher": "none", "settings": SHAPE | {"batch.repeat_after": 2}},
     }

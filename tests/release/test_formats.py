@@ -66,7 +66,7 @@ def test_a_run_resumes_to_where_that_release_would_have_ended(expected, name, ca
     assert plbert.evaluate(run)["word_loss"] == pytest.approx(expected[name]["stopped"], rel=1e-4)
     result = plbert.train(run=run)
     assert (result["resumed_from"], result["step"]) == (STOP, STEPS)
-    had_text_teacher = name == "mixed"  # it goes on without that loss, and so ends elsewhere
+    had_text_teacher = any(Path().glob("pieces/*/teachers")) and name == "mixed"  # so it ends elsewhere
     assert ("goes on without that loss" in capsys.readouterr().err) == had_text_teacher
     tolerance = 0.02 if had_text_teacher else 1e-4
     assert result["eval"]["word_loss"] == pytest.approx(expected[name]["finished"], rel=tolerance)
