@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import soundfile
 
+import plbert
 from plbert.api.demo import SAMPLE, run_demo
 from tests.helpers import PLAIN, cli, cli_json, edit_json, write
 
@@ -34,7 +35,11 @@ def test_the_three_commands_with_their_defaults_and_their_json():
     assert "177 symbols" in cli("train", status=3).stderr
 
 
-def test_the_demo_ends_with_speech(downloaded):
+def test_the_demo_ends_with_speech(downloaded, monkeypatch):
+    def train_tiny(data, run, _preset, **options):  # the stand-in for Kokoro is narrower than `small`
+        return plbert.train(data, run, "tiny", **options)
+
+    monkeypatch.setattr("plbert.api.demo.train", train_tiny)
     result = run_demo(Path("demo"), steps=2)
     assert result["text"] not in SAMPLE.read_text("utf-8") and result["export"]["text_branch"]
     assert soundfile.info("demo/speech.wav").duration > 1
