@@ -10,6 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from plbert.voice.network.fourier_conv import FourierConv1d
 from plbert.voice.network.layers import AdaptiveInstanceNorm, same_length_conv
 
 SAMPLE_RATE = 24_000
@@ -28,8 +29,8 @@ class SnakeBlock(nn.Module):
 
     def __init__(self, channels: int, kernel: int, style_size: int) -> None:
         super().__init__()
-        self.convs1 = nn.ModuleList(same_length_conv(channels, channels, kernel, step) for step in _DILATIONS)
-        self.convs2 = nn.ModuleList(same_length_conv(channels, channels, kernel) for _ in _DILATIONS)
+        self.convs1 = nn.ModuleList(FourierConv1d(channels, kernel, step) for step in _DILATIONS)
+        self.convs2 = nn.ModuleList(FourierConv1d(channels, kernel) for _ in _DILATIONS)
         self.adain1 = nn.ModuleList(AdaptiveInstanceNorm(channels, style_size) for _ in _DILATIONS)
         self.adain2 = nn.ModuleList(AdaptiveInstanceNorm(channels, style_size) for _ in _DILATIONS)
         self.alpha1 = nn.ParameterList(torch.ones(1, channels, 1) for _ in _DILATIONS)

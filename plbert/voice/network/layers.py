@@ -13,8 +13,8 @@ def bidirectional_lstm(inputs: int, outputs: int) -> nn.LSTM:
     return nn.LSTM(inputs, outputs // 2, batch_first=True, bidirectional=True)
 
 
-def same_length_conv(inputs: int, outputs: int, kernel: int, dilation: int = 1) -> nn.Conv1d:
-    return nn.Conv1d(inputs, outputs, kernel, padding=dilation * (kernel // 2), dilation=dilation)
+def same_length_conv(inputs: int, outputs: int, kernel: int) -> nn.Conv1d:
+    return nn.Conv1d(inputs, outputs, kernel, padding=kernel // 2)
 
 
 class AdaptiveInstanceNorm(nn.Module):
