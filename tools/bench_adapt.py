@@ -15,6 +15,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ import soundfile
 from judges import Listener, SpeakerEncoder, for_judges, letter_errors, predicted_quality
 
 from plbert.evaluation.speech.task import PAUSE_SECONDS
+from plbert.maps import SymbolTable
 from plbert.runs.folders import Export
 from plbert.speech.aligner import Aligner, Sample
 from plbert.speech.audio import SAMPLE_RATE, read_audio
@@ -81,20 +83,27 @@ def adapted_voice(clips: Sequence[Clip], options: argparse.Namespace) -> tuple[P
 
 
 class Judges:
-    def __init__(
-        self, clips: Sequence[Clip], scripts: Sequence[Script], aligner: Aligner, reference: Sequence[Clip], lang: str
-    ):
-        self.listener = Listener(base_language(lang))
-        self.real = [read_audio(clip.audio) for clip in clips]
-        self._scripts = scripts
-        self._aligner = aligner
-        self._reference = [for_judges(read_audio(clip.audio)) for clip in reference]
+    """They score speech of the kept sentences, against the speaker's own recordings of them."""
+
+    def __init__(self, kept: Sequence[Clip], reference: Sequence[Clip], given: Path, pipeline: Pipeline) -> None:
+        self.listener = Listener(base_language(pipeline.spec.language))
+        self.scripts: list[Script] = []
+        self.real = []
+        for clip in kept:
+            try:
+                self.scripts.append(scripts_of(clip.text, pipeline)[-1])
+                self.real.append(read_audio(clip.audio))
+            except UnspeakableError as error:
+                print(f"left out: {error}")
+        self.recordings = prepare_recordings(Source(given), pipeline, quiet=True)
+        self._aligner = Aligner.load(self.recordings.folder / self.recordings.index.aligner)
+        self._reference = [for_judges(read_audio(clip.audio)) for clip in reference[:_REFERENCE_CLIPS]]
 
     def score(self, speech: Sequence[np.ndarray]) -> Scores:
         narrow, ones = [for_judges(samples) for samples in speech], np.ones(len(speech))
-        rows = np.array([self._prosody(*three) for three in zip(self._scripts, speech, self.real, strict=True)])
+        rows = np.array([self._prosody(*three) for three in zip(self.scripts, speech, self.real, strict=True)])
         return {
-            "letters wrong": letter_errors([script.text for script in self._scripts], self.listener.hear(narrow)),
+            "letters wrong": letter_errors([script.text for script in self.scripts], self.listener.hear(narrow)),
             "likeness": np.column_stack([SpeakerEncoder().likeness(narrow, self._reference), ones]),
             "quality": np.column_stack([predicted_quality(narrow), ones]),
             **dict(zip(list(FORMS)[3:], rows.swapaxes(0, 1), strict=True)),
@@ -122,22 +131,31 @@ class Judges:
         return times, semitones - np.nanmedian(semitones)
 
 
+def spoken_by(speaker: Speaker, symbols: SymbolTable, scripts: Sequence[Script]) -> list[np.ndarray]:
+    return [speaker([0, *symbols.known(script.phonemes).values(), 0]) for script in scripts]
+
+
+def paired_interval(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Of the change in a figure. Both are [sentences, 2]."""
+    resamples = np.random.default_rng(0).integers(len(after), size=(_RESAMPLES, len(after)))
+    old, new = (np.divide(*scores[resamples].sum(axis=1).T) for scores in (before, after))
+    return np.percentile(new - old, [2.5, 97.5])
+
+
 def remembered(file: Path, judges: Judges, speak: Callable[[], list[np.ndarray]]) -> Scores:
     if not file.is_file():
         speech = speak()
         soundfile.write(file.with_suffix(".wav"), np.concatenate(speech), SAMPLE_RATE)
         np.savez(file, allow_pickle=False, **judges.score(speech))
-    return dict(np.load(file))
+    return {name: scores[: len(judges.scripts)] for name, scores in np.load(file).items()}
 
 
 def print_table(real: Scores, stock: Scores, adapted: Scores) -> None:
     count = len(real["quality"])
-    resamples = np.random.default_rng(0).integers(count, size=(_RESAMPLES, count))
     print(f"| {count} sentences | the speaker | stock | adapted | adapted minus stock | of the way to the speaker |")
     for name, form in FORMS.items():
         values = [np.divide(*scores[name].sum(axis=0)) for scores in (real, stock, adapted)]
-        before, after = (np.divide(*scores[name][resamples].sum(axis=1).T) for scores in (stock, adapted))
-        low, high = np.percentile(after - before, [2.5, 97.5])
+        low, high = paired_interval(stock[name], adapted[name])
         cells = [*map(form.format, values), f"{form.format(low)} to {form.format(high)}"]
         print(f"| {name} | {' | '.join(cells)} | {(values[2] - values[1]) / (values[0] - values[1]):.0%} |")
 
@@ -150,6 +168,7 @@ def main() -> None:
         parser.add_argument(flag, help="For `plbert adapt`.")
     parser.add_argument("--audio-minutes", type=float, default=30)
     parser.add_argument("--sentences", type=int, default=100)
+    parser.add_argument("--scored", type=int, help="Score only this many of the kept sentences.")
     parser.add_argument("--styles", nargs="*", default=[], help="Stock styles to try beside the built-in one.")
     parser.add_argument("--name", default="adapted", help="Of this voice's folder in --work.")
     parser.add_argument("--work", type=Path, default=Path("bench"))
@@ -158,36 +177,27 @@ def main() -> None:
     out, given = adapted_voice(clips[: -options.sentences], options)
 
     source, voice = open_encoder(out), voice_of(Export(out))
-    pipeline, scripts = Pipeline.restore(source.text_spec(options.lang)), {}
-    for clip in clips[-options.sentences :]:
-        try:
-            scripts[clip] = scripts_of(clip.text, pipeline)[-1]
-        except UnspeakableError as error:
-            print(f"left out: {error}")
-    recordings = prepare_recordings(Source(given), pipeline, quiet=True)
-    aligner = Aligner.load(recordings.folder / recordings.index.aligner)
-    judges = Judges(list(scripts), list(scripts.values()), aligner, clips[:_REFERENCE_CLIPS], options.lang)
-
-    def spoken_by(speaker: Speaker, chosen: Sequence[Script]) -> list[np.ndarray]:
-        return [speaker([0, *source.symbols.known(script.phonemes).values(), 0]) for script in chosen]
+    kept = clips[-options.sentences :][: options.scored]
+    judges = Judges(kept, clips, given, Pipeline.restore(source.text_spec(options.lang)))
+    spoken = partial(spoken_by, symbols=source.symbols, scripts=judges.scripts)
 
     def best_stock_speech() -> list[np.ndarray]:
         stock = Voice.read(checkpoint_of("kokoro"))
-        trial = sorted(scripts.values(), key=lambda script: len(script.phonemes))[:_STYLE_SENTENCES]
+        trial = sorted(judges.scripts, key=lambda script: len(script.phonemes))[:_STYLE_SENTENCES]
         errors = {}
         for style in [BUILT_IN, *options.styles]:
-            speech = spoken_by(Speaker(stock.encoder(), stock, read_style(style)), trial)
+            speech = spoken(Speaker(stock.encoder(), stock, read_style(style)), scripts=trial)
             heard = judges.listener.hear([for_judges(samples) for samples in speech])
             errors[style] = letter_errors([script.text for script in trial], heard)[:, 0].sum()
         best = min(errors, key=errors.__getitem__)
         print(f"the stock style is {best}; wrong letters in {len(trial)} sentences: {errors}", flush=True)
-        return spoken_by(Speaker(stock.encoder(), stock, read_style(best)), list(scripts.values()))
+        return spoken(Speaker(stock.encoder(), stock, read_style(best)))
 
     adapted = Speaker(source, voice, next(iter(voice.styles.values())))
     print_table(
         remembered(options.work / "real.npz", judges, lambda: judges.real),
         remembered(options.work / "stock.npz", judges, best_stock_speech),
-        remembered(options.work / f"{options.name}.npz", judges, lambda: spoken_by(adapted, list(scripts.values()))),
+        remembered(options.work / f"{options.name}.npz", judges, lambda: spoken(adapted)),
     )
 
 

@@ -60,7 +60,7 @@ def adapt_model(
     else:
         for stale in folder.glob("*.safetensors"):
             stale.unlink()
-    timed = _with_durations([*material.training, *material.held_out], material.held_out, model, folder / _DURATIONS)
+    timed = with_timing([*material.training, *material.held_out], material.held_out, model, folder / _DURATIONS)
     training, held_out = timed[: len(material.training)], timed[len(material.training) :]
     started = time.monotonic()
     prosody_before = prosody_figures(model, held_out)
@@ -104,9 +104,10 @@ def adapt_model(
     return Outcome(plan.steps, dropped, before, after, heard_before, heard_after)
 
 
-def _with_durations(
+def with_timing(
     examples: Sequence[Example], held_out: Sequence[Example], model: AdaptedModel, file: Path
 ) -> list[Example]:
+    """The examples with each token's frames, which are kept in `file`."""
     if file.is_file():
         saved = read_safetensors(file)
         return [replace(example, durations=saved[example.name]) for example in examples]

@@ -1,13 +1,19 @@
 """What adapting changes: the synthesiser, a style for each speaker, and the text branch's projection."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from plbert.adapting.examples import Example
+from plbert.voice.handoff import HandOff
 from plbert.voice.network.synthesiser import Prosody, Synthesiser
+from plbert.voice.styles import for_every_length, style_for
+
+_USUAL_TOKENS = 100  # chooses the row of the style that tuning starts from
 
 
 class AdaptedModel(nn.Module):
@@ -22,6 +28,20 @@ class AdaptedModel(nn.Module):
         self.prosodic_styles = nn.Parameter(prosodic.clone())
         self.projection = nn.Parameter(projection.clone())
         self.requires_grad_(False)
+
+    @classmethod
+    def starting_from(cls, start: HandOff, style: Tensor, speakers: int) -> Self:
+        branch = start.source.branch
+        projection = branch.projection if branch else torch.zeros(start.voice.bert_encoder[0].shape[1], 0)
+        return cls(start.voice.synthesiser(), style_for(style, _USUAL_TOKENS).repeat(speakers, 1), projection)
+
+    def put_into(self, start: HandOff, style_names: Sequence[str]) -> HandOff:
+        """The voice that it started from, with all that it has learned."""
+        styles = dict(zip(style_names, map(for_every_length, self.styles.detach()), strict=True))
+        source = start.source
+        if source.branch:
+            source = replace(source, branch=replace(source.branch, projection=self.projection.detach()))
+        return HandOff(replace(start.voice.with_synthesiser(self.synthesiser), styles=styles), source)
 
     @property
     def device(self) -> torch.device:

@@ -12,7 +12,7 @@ from plbert.core.errors import InputError, MismatchError
 from plbert.core.records import Record
 
 PLAN = "plan.json"
-DEFAULT_STEPS = {"prosody": 200, "sounds": 280}
+DEFAULT_STEPS = {"prosody": 200, "sounds": 400}
 _LEAST_SCALE = 0.1  # of the default steps
 _OPTIMISER_COST = 1.1  # a whole step, against its forward and backward passes
 

@@ -5,12 +5,9 @@ import shutil
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import torch
 
 from plbert.adapting.job import adapt_model
 from plbert.adapting.model import AdaptedModel
@@ -18,7 +15,7 @@ from plbert.adapting.plan import PLAN, saved_plan
 from plbert.adapting.preparing import prepare_material
 from plbert.adapting.report import CONSENT, REPORT, card_section, figure_rows, report_page
 from plbert.api.build_map import build_map
-from plbert.api.export import adopting_pipeline, open_source, text_model_for
+from plbert.api.export import adopting_pipeline, is_tuned, open_source, text_model_for
 from plbert.branch.building import with_text_branch
 from plbert.core.atomic import finish_killed_write, is_vacant, scratch_path
 from plbert.core.console import say, warn
@@ -41,12 +38,11 @@ from plbert.speech.layouts import Source
 from plbert.speech.preparing import prepare_recordings
 from plbert.text.language import base_language
 from plbert.text.pipeline import Pipeline
-from plbert.voice.handoff import HandOff, hand_off, sample_phonemes
+from plbert.voice.handoff import hand_off, sample_phonemes
 from plbert.voice.published import KOKORO
-from plbert.voice.styles import choose_style, for_every_length, style_for
+from plbert.voice.styles import choose_style
 
 _USUAL_MINUTES, _USUAL_AUDIO_SECONDS, _MOST_AUDIO_SECONDS = 20, 1800, 7200
-_USUAL_TOKENS = 100  # chooses the row of the style that tuning starts from
 
 
 def adapt(
@@ -74,14 +70,7 @@ def adapt(
         raise InputError(f"--minutes must be over 0, not {minutes:g}.")
     deadline = None if minutes is None else time.monotonic() + 60 * minutes
     listed = Source(Path(recordings), optional_path(audio_root), columns, encoding)
-    origin = listed.path.resolve()
-    name = (
-        origin.parent.name
-        if origin.name.lower().startswith("metadata.")
-        else origin.stem
-        if origin.is_file()
-        else origin.name
-    )
+    name = _name_of(listed.path.resolve())
     out = Path(out) if out else VOICES_FOLDER / name
     finish_killed_write(out.resolve())
     if not is_vacant(out):
@@ -118,17 +107,14 @@ def adapt(
         material = prepare_material(prepared, source, max(audio_seconds, _USUAL_AUDIO_SECONDS / 6))
         phonemes = [clip.phonemes for clip in prepared.training]
         start = hand_off(source, choice.voice, sample_phonemes(phonemes, mixture))
-        is_tuned = isinstance(source.origin, Export) and source.origin.record.tuned
-        first_style = style_for(choose_style(start.voice, style, spec.language, is_tuned)[1], _USUAL_TOKENS)
-        width = start.voice.bert_encoder[0].shape[1]
-        projection = start.source.branch.projection if start.source.branch else torch.zeros(width, 0)
-        model = AdaptedModel(start.voice.synthesiser(), first_style.repeat(len(material.speakers), 1), projection)
+        _, first_style = choose_style(start.voice, style, spec.language, is_tuned(source))
+        model = AdaptedModel.starting_from(start, first_style, len(material.speakers))
         inputs["the voice, its style or its text branch"] = weights_sha256(
             model.state_dict() | (start.source.branch.state if start.source.branch else {})
         )
         outcome = adapt_model(model.to(default_device()), material, prepared, folder, inputs, seed, deadline)
 
-        adapted = _with_model(start, model.cpu(), _style_names(material.speakers, name))
+        adapted = model.cpu().put_into(start, _style_names(material.speakers, name))
         files = {}
         try:
             files[REPORT] = report_page(out.resolve().name, outcome, material, prepared)
@@ -163,6 +149,12 @@ def adapt(
         "figures": figure_rows(outcome),
         "next_step": f"plbert say --run {quoted(out)}{which} -- {quoted(example)}",
     }
+
+
+def _name_of(recordings: Path) -> str:
+    if recordings.name.lower().startswith("metadata."):
+        return recordings.parent.name
+    return recordings.stem if recordings.is_file() else recordings.name
 
 
 @contextmanager
@@ -221,11 +213,3 @@ def _style_names(speakers: Sequence[str], unnamed: str) -> list[str]:
             name += "_"
         names.append(name)
     return names
-
-
-def _with_model(start: HandOff, model: AdaptedModel, style_names: Sequence[str]) -> HandOff:
-    styles = {name: for_every_length(style.detach()) for name, style in zip(style_names, model.styles, strict=True)}
-    source = start.source
-    if source.branch:
-        source = replace(source, branch=replace(source.branch, projection=model.projection.detach()))
-    return HandOff(replace(start.voice.with_synthesiser(model.synthesiser), styles=styles), source)

@@ -3,21 +3,26 @@
 import json
 import os
 import shutil
+import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
+import soundfile
 import torch
 
 import plbert
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
 from tests.helpers import SENTENCES, edit_json, write
+from tests.recordings import record_clips
 from tests.training.test_languages import TEXTS
-from tests.voices import save_bert, save_recordings
+from tests.voices import save_bert, save_kokoro, save_recordings
 
 SHAPE = {"model": {"hidden": 8, "heads": 2, "ffn": 8, "layers": 3, "embedding": 8}, "hardware.precision": "fp32"}
 STEPS, STOP = 6, 3
 MORE = {
     "en": ["**Mail** sam@example.org, or call 555-0182.", "SHOW US A $9 TOLL.", "[Nara](/nˈɑɹə/) won 4-2."],
+    "ru": ["Он уже нашел ее з+амок."],
     "tr": ["Sayımız 12. Sonra www.example.org'a 1/2'sini yazdık."],
 }
 
@@ -44,10 +49,26 @@ def word_vectors(folder, phonemes):
     return encoder.model.text_branch(ids, torch.ones_like(ids))[0, ::8, :4]
 
 
+def speech_of(folder):
+    """The length and the loudness of a sentence."""
+    samples, _ = soundfile.read(plbert.say(SENTENCES[0], folder, "speech.wav")["out"])
+    return [len(samples), samples.std()]
+
+
+@patch("plbert.adapting.plan.DEFAULT_STEPS", {"prosody": 12, "sounds": 8})
+@patch("plbert.adapting.judging._SPOKEN_SENTENCES", 1)
+@patch("plbert.adapting.judging._TOLERANCE", 2)  # an untrained voice fits no text, whatever it learns
+def save_adapted_voice(out):
+    Path("clips").mkdir()
+    record_clips(Path("clips"))
+    plbert.adapt("clips", save_kokoro("stock/kokoro.pth", hidden=64), out, data="kokoro/tr", text_model="bert")
+
+
 def main():
     folder = Path(__file__).with_name(plbert.__version__)
     folder.mkdir()
     os.chdir(folder)
+    os.environ["PLBERT_CACHE"] = tempfile.mkdtemp()
     save_pipelines(folder.with_name(f"pipelines-{plbert.__version__}.json"))
     write("tr.txt", "\n".join(SENTENCES))
     write("hi.txt", "\n".join(TEXTS["hi"][:6]))
@@ -76,13 +97,15 @@ def main():
     expected["encoded"] = {"phonemes": encoded.phonemes, "states": encoded.hidden_states[:3].tolist()}
     plbert.export("runs/plain", out="exports/branched", text_model="bert")
     expected["word_vectors"] = word_vectors("exports/branched", encoded.phonemes).tolist()
+    save_adapted_voice("exports/adapted")
+    expected["speech"] = speech_of("exports/adapted")
     write("expected.json", json.dumps(expected))
 
     # What remains must not name this machine's folders.
     for record in Path().glob("runs/*/run.json"):
         edit_json(record, lambda content: [corpus["places"].pop() for corpus in content["corpora"]])
-    scratch = ("*.txt", "pipeline.json", "alignments", "bert", "whole")
-    for pattern in (*scratch, "*/*/used_by.json", "*/*/report.html", "**/.lock", "**/lock"):
+    scratch = ("*.txt", "pipeline.json", "alignments", "bert", "whole", "clips", "stock", "speech.wav")
+    for pattern in (*scratch, "*/*/used_by.json", "runs/*/report.html", "**/.lock", "**/lock"):
         for path in list(Path().glob(pattern)):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
