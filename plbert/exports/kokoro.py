@@ -53,6 +53,12 @@ class Kokoro(StyleTTS2):
         for name, content in ((KOKORO_CONFIG, config), (VOCABULARY, vocabulary)):
             write_text(folder / name, json.dumps(content, ensure_ascii=False, indent=2))
 
+    def instructions(self) -> list[str]:
+        """It speaks as it is, so most users need no fine-tune."""
+        if self.job.finetune or self.job.training_data.lists:
+            return super().instructions()
+        return ["For a fine-tune on a GPU, export again with --recordings."]
+
     def write_starting_point(self, voice: Voice, file: Path) -> None:
         voice.write_for_kokoro_recipe(file)
 

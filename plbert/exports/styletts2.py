@@ -104,8 +104,6 @@ class StyleTTS2(EncoderTarget):
 
     def instructions(self) -> list[str]:
         out, finetune = self.job.out, self.job.finetune
-        if self.patched_checkpoint and not finetune and not self.job.training_data.lists:
-            return ["For a fine-tune on a GPU, export again with --recordings."]
         lines = [f"{FINETUNE_CONFIG} has:" if finetune else "In your fine-tuning config, set:"]
         lines += [f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in self.settings.items()]
         start = f"python {quoted(Path(str(self.settings['PLBERT_dir']), LAUNCHER))}"
