@@ -188,7 +188,7 @@ def main() -> None:
         for style in [BUILT_IN, *options.styles]:
             speech = spoken(Speaker(stock.encoder(), stock, read_style(style)), scripts=trial)
             heard = judges.listener.hear([for_judges(samples) for samples in speech])
-            errors[style] = letter_errors([script.text for script in trial], heard)[:, 0].sum()
+            errors[style] = int(letter_errors([script.text for script in trial], heard)[:, 0].sum())
         best = min(errors, key=errors.__getitem__)
         print(f"the stock style is {best}; wrong letters in {len(trial)} sentences: {errors}", flush=True)
         return spoken(Speaker(stock.encoder(), stock, read_style(best)))

@@ -4,6 +4,7 @@ Besides plbert's own packages, they need: pip install --no-deps distillmos xls-r
 """
 
 import importlib.util
+import io
 import re
 import sys
 import types
@@ -11,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import soundfile
 import soxr
 import torch
 import torch.nn.functional as F
@@ -24,7 +26,11 @@ RATE = 16_000
 
 
 def for_judges(samples: np.ndarray, rate: int = 24_000) -> np.ndarray:
-    return soxr.resample(samples.astype(np.float32), rate, RATE)
+    """By way of a 16-bit WAV file, as users get it. The predicted quality moves by 0.2 with how silent a pause is."""
+    file = io.BytesIO()
+    soundfile.write(file, samples, rate, "PCM_16", format="WAV")
+    file.seek(0)
+    return soxr.resample(soundfile.read(file, dtype="float32")[0], rate, RATE)
 
 
 class Listener:

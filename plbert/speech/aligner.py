@@ -4,7 +4,7 @@ A transcript is judged against a decoy: its own words, begun in the middle. A ri
 its decoy does, and a wrong one no better. That holds however many of the other transcripts are wrong.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from plbert.speech.scripts import Script
 
 _FIRST_ROUNDS, _SIFTINGS, _ROUNDS_A_SIFTING = 7, 2, 2
 _TRUSTED_SCORE = 0.8  # a model that has learned from a wrong text lets it fit a little, so such clips stay out
+_FOLDS, _LEAST_TRUSTED_SHARE = 5, 0.25
 _UNSEEN = 1  # the phone number of a sound that the model has not learned; its states are the mean of all speech
 # A text is in doubt if its misfit is over this share of its decoy's: in the whole clip, or in any one stretch.
 _DOUBTFUL_CLIP, _DOUBTFUL_STRETCH, _STRETCH_FRAMES = 0.7, 1.25, 100
@@ -47,23 +48,29 @@ class Aligner:
         """From a flat start. Wrong transcripts blur the model, so it is then trained on without them."""
         units = sorted({phone.unit for sample in samples for word in sample.script.phones for phone in word})
         examples = [_example(sample, units) for sample in samples]
-        model = hmm.Model.fit(examples, [hmm.even_split(example) for example in examples], len(units) + 2)
+        states = dict(enumerate(map(hmm.even_split, examples)))  # each frame's, for the clips that are learned from
 
-        def trained(model: hmm.Model, examples: Sequence[hmm.Example]) -> hmm.Model:
-            paths = parallel(delayed(hmm.best_path)(model, example) for example in examples)
-            return hmm.Model.fit(examples, [path.states for path in paths], len(units) + 2)
+        def fitted(states: Mapping[int, np.ndarray]) -> hmm.Model:
+            return hmm.Model.fit([examples[index] for index in states], list(states.values()), len(units) + 2)
+
+        def realigned(model: hmm.Model, chosen: Sequence[int]) -> dict[int, np.ndarray]:
+            paths = parallel(delayed(hmm.best_path)(model, examples[index]) for index in chosen)
+            return {index: path.states for index, path in zip(chosen, paths, strict=True)}
 
         for done in range(_FIRST_ROUNDS):
-            model = trained(model, examples)
+            states = realigned(fitted(states), range(len(examples)))
             on_round(0.5 * (done + 1) / _FIRST_ROUNDS)
         for done in range(_SIFTINGS):
-            alignments = parallel(delayed(cls(model, units).align)(sample) for sample in samples)
-            scores = [alignment.score for alignment in alignments]
-            trusted = [example for score, example in zip(scores, examples, strict=True) if score <= _TRUSTED_SCORE]
+            # A model of a few minutes learns wrong texts by heart, so each clip is judged by one that hasn't seen it.
+            folds = [{index: states[index] for index in states if index % _FOLDS != fold} for fold in range(_FOLDS)]
+            judges = [cls(fitted(fold or states), units) for fold in folds]
+            alignments = parallel(delayed(judges[index % _FOLDS].align)(clip) for index, clip in enumerate(samples))
+            scores = np.array([alignment.score for alignment in alignments])
+            trusted = np.flatnonzero(scores <= max(_TRUSTED_SCORE, np.quantile(scores, _LEAST_TRUSTED_SHARE))).tolist()
             for _ in range(_ROUNDS_A_SIFTING):
-                model = trained(model, trusted if len(trusted) > 0.25 * len(examples) else examples)
+                states = realigned(fitted(states), trusted)
             on_round(0.5 + 0.5 * (done + 1) / _SIFTINGS)
-        return cls(model, units)
+        return cls(fitted(states), units)
 
     def align(self, sample: Sample) -> Alignment:
         example = _example(sample, self.units)
