@@ -15,7 +15,7 @@ def command(
         Path | None, Option(metavar="DIR", help="The export or run to start from. Default: the only one there is.")
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: voices/<the recordings' name>.")] = None,
-    minutes: Annotated[float | None, Option(metavar="N", help="Take this long. Default: about 30 on one core.")] = None,
+    minutes: Annotated[float | None, Option(metavar="N", help="Take this long. Default: about 25 on one core.")] = None,
     lang: Annotated[str | None, Option(metavar="CODE", help="The recordings' language, if no run says it.")] = None,
     style: Annotated[str | None, Option(metavar="NAME|FILE", help="The style to start from.")] = None,
     text_model: TextModel = None,

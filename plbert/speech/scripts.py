@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -50,7 +51,11 @@ def scripts_of(text: str, pipeline: Pipeline) -> list[Script]:
         raise UnspeakableError("it was saved in another encoding than the other texts", text)
     without_tags = _TAG.sub(" ", text)
     readings = (_LABEL_OR_ASIDE.sub(" ", without_tags.strip()), without_tags, text)
-    scripts = [_script(reading, pipeline) for reading in dict.fromkeys(" ".join(words.split()) for words in readings)]
+    shortest, *with_notes = dict.fromkeys(" ".join(words.split()) for words in readings)
+    scripts = [_script(shortest, pipeline)]
+    for reading in with_notes:
+        with suppress(UnspeakableError):  # as `<noise>` is
+            scripts.append(_script(reading, pipeline))
     return [script for script in scripts if script.words]
 
 

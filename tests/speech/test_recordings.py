@@ -1,6 +1,7 @@
 """Audio as people have it, the verdict on transcripts, and what is done again after an edit."""
 
 import shutil
+import tarfile
 from pathlib import Path
 
 import av
@@ -14,7 +15,7 @@ from plbert.core.errors import InputError
 from plbert.speech.audio import SAMPLE_RATE, is_longer_than, read_audio, read_spans
 from plbert.speech.layouts import Source
 from plbert.speech.preparing import prepare_recordings
-from tests.helpers import many_sentences, write
+from tests.helpers import many_sentences, shared, write
 
 TIMES = np.arange(4 * 22_050) / 22_050
 SWEEP = 0.3 * np.sin(2 * np.pi * (200 + 40 * TIMES) * TIMES) * (TIMES > 1)
@@ -75,6 +76,19 @@ def test_wrong_transcripts_are_named_however_many_there_are(clips):
         prepared()
 
 
+def test_a_few_minutes_of_real_speech_are_too_few_to_learn_wrong_texts_by_heart():
+    with tarfile.open(shared("speech/ljspeech-chapter-1.tar.xz")) as archive:
+        archive.extractall(filter="data")
+    for row in Path("ljspeech-chapter-1/metadata.csv").read_text("utf-8").splitlines()[:30]:
+        name, _, text = row.split("|")
+        write(f"few/{name}.txt", text)
+        shutil.copy(next(Path("ljspeech-chapter-1/wavs").glob(f"{name}.*")), "few")
+    assert not prepared("few", "en").suspects
+    slip("few", 0)
+    with pytest.raises(InputError, match="the rows may have slipped"):
+        prepared("few", "en")
+
+
 def test_noise_and_another_language_are_refused(clips):
     for file in [file for file in clips.iterdir() if file.suffix != ".txt"]:
         soundfile.write(file, np.random.default_rng(0).normal(0, 0.01, 100_000), 22_050)
@@ -92,7 +106,7 @@ def test_a_note_is_left_out_only_if_it_is_not_spoken_and_misdecoded_text_is_name
     edited = [
         f"[gülüyor] {texts[0]}",
         f"AYŞE: {texts[1]}",
-        f"{texts[2]} (öksürük)",
+        f"{texts[2]} (öksürük) <gürültü>",
         f"{first} ({second}) {rest}",
         "Ã§ok gÃ¼zel",
     ]
