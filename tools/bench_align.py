@@ -149,8 +149,9 @@ def hours(clips: Sequence[Clip], options: argparse.Namespace) -> None:
     process = psutil.Popen(command, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(part.memory_info().rss for part in [process, *process.children(recursive=True)]))
-        time.sleep(0.5)
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(part.memory_full_info().pss for part in family))  # shared libraries count once
+        time.sleep(1)
     if process.returncode:
         sys.exit("`plbert align` failed.")
     print(
