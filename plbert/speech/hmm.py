@@ -47,7 +47,8 @@ class Model:
         residuals = features - means.astype(np.float32)[labels]
         variances, axes = np.linalg.eigh(residuals.T @ residuals / len(residuals))
         whitening = axes / np.sqrt(variances.clip(min=1e-6))
-        spread = (sums(np.square(residuals @ whitening)) + _PRIOR_FRAMES) / (counts + _PRIOR_FRAMES)
+        residuals = residuals @ whitening.astype(np.float32)
+        spread = (sums(np.square(residuals, out=residuals)) + _PRIOR_FRAMES) / (counts + _PRIOR_FRAMES)
         return cls(whitening, means @ whitening, spread.clip(min=0.3))
 
     def log_likelihoods(self, features: np.ndarray) -> np.ndarray:
