@@ -31,8 +31,10 @@ class Speaker:
     @torch.no_grad()
     def with_prosody(self, ids: Sequence[int], speed: float = 1) -> tuple[np.ndarray, Prosody]:
         row = torch.tensor([ids], device=self._device)
-        states = self._encoder(row, torch.ones_like(row))
-        with torch.random.fork_rng(devices=[self._device] if self._device.type == "cuda" else []):
+        generators = [self._device] if self._device.type == "cuda" else []
+        # oneDNN would keep its kernels for each length of sentence, and memory would grow with the text.
+        with torch.random.fork_rng(devices=generators), torch.backends.mkldnn.flags(False, allow_tf32=None):
+            states = self._encoder(row, torch.ones_like(row))
             torch.manual_seed(0)  # the generator draws noise
             samples, prosody = self._synthesiser(row, states, style_for(self._style, len(ids)), speed)
         if not samples.isfinite().all():
