@@ -43,6 +43,8 @@ kokoro:
     # Elsewhere these pairs are two sounds, as in Turkish "gitse".
     it: {ts: ʦ, dz: ʣ, ss: S}
     bg cs de el he hu lv pl ro ru sk sl uk: {ts: ʦ, dz: ʣ}
+    # Kokoro says espeak-ng's German "eu" as "or", and swallows its tapped r.
+    de: {"ɔ[øʏ]": Y, ɑ: a, "ɾ(?=[ˈˌ]?[aeiouyøœɛɪɔʊʏəɑɜ])": r}
     # In these languages a near sound from the list below would merge two words.
     ar: {"\u032a": ˤ}
     bg: {"l(?=[ˈˌ]?[aɐəou])": lʲ}

@@ -27,6 +27,7 @@ def test_the_shipped_table_is_kokoros():
         ("en-gb", "ɡˈəʊ ðˈeə fˈɑː", "ɡˈQ ðˈɛː fˈɑː"),
         ("tr", "tʃˈɔk ɟɪtsˈɛ ɔɫˈur .", "ʧˈɔk ɟɪtsˈɛ ɔlˈur."),
         ("de", "tsvˈaɪ", "ʦvˈI"),
+        ("de", "tɾˈɔøə vɑːɾ", "trˈYə vaːɾ"),
         ("es", "¿ kˈe ? « sˈi »", "kˈe? “sˈi”"),
     ],
 )
