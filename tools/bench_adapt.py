@@ -22,9 +22,11 @@ import numpy as np
 import soundfile
 from judges import Listener, SpeakerEncoder, for_judges, letter_errors, predicted_quality
 
+from plbert.evaluation.bootstrap import central_95, resample_counts
 from plbert.evaluation.speech.task import PAUSE_SECONDS
 from plbert.maps import SymbolTable
 from plbert.runs.folders import Export
+from plbert.runs.results import Interval
 from plbert.speech.aligner import Aligner, Sample
 from plbert.speech.audio import SAMPLE_RATE, read_audio
 from plbert.speech.clips import Clip, Skipped
@@ -42,7 +44,7 @@ from plbert.voice.speaking import Speaker
 from plbert.voice.styles import BUILT_IN, read_style
 from plbert.voice.voice import Voice
 
-_STYLE_SENTENCES, _REFERENCE_CLIPS, _RESAMPLES = 6, 20, 2000
+_STYLE_SENTENCES, _REFERENCE_CLIPS = 6, 20
 # For each figure, a numerator and a denominator for each sentence.
 Scores = dict[str, np.ndarray]
 FORMS = {
@@ -132,14 +134,13 @@ class Judges:
 
 
 def spoken_by(speaker: Speaker, symbols: SymbolTable, scripts: Sequence[Script]) -> list[np.ndarray]:
-    return [speaker([0, *symbols.known(script.phonemes).values(), 0]) for script in scripts]
+    return [speaker(symbols.bounded_ids(script.phonemes)) for script in scripts]
 
 
-def paired_interval(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+def paired_interval(before: np.ndarray, after: np.ndarray) -> Interval:
     """Of the change in a figure. Both are [sentences, 2]."""
-    resamples = np.random.default_rng(0).integers(len(after), size=(_RESAMPLES, len(after)))
-    old, new = (np.divide(*scores[resamples].sum(axis=1).T) for scores in (before, after))
-    return np.percentile(new - old, [2.5, 97.5])
+    old, new = (np.divide(*(resample_counts(len(scores)) @ scores).T) for scores in (before, after))
+    return central_95(new - old)
 
 
 def remembered(file: Path, judges: Judges, speak: Callable[[], list[np.ndarray]]) -> Scores:

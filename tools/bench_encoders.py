@@ -49,8 +49,7 @@ def encoders(ours: Pretrained, mixture: Mixture, text_model: str) -> Iterator[tu
     assert branch
     yield "Kokoro's with the branch", replace(stock, branch=branch)
     yield "the run's", ours
-    projection = torch.zeros(ours.encoder.shape.hidden, branch.module.dimensions)
-    yield "the run's with the branch", replace(ours, branch=replace(branch, projection=projection))
+    yield "the run's with the branch", replace(ours, branch=branch.untuned(ours.encoder.shape.hidden))
 
 
 def main() -> None:

@@ -73,14 +73,13 @@ def make_example(
     def trimmed(values: Tensor) -> Tensor:
         return F.pad(values, (-2 * first_frame, 2 * end_frame - values.shape[-1]))
 
-    known = table.known(clip.phonemes)
-    offsets = np.array([-1, *known, len(clip.phonemes)])  # with id 0 at both ends
+    offsets = np.array([-1, *table.known(clip.phonemes), len(clip.phonemes)])  # with id 0 at both ends
     phone_of_token = np.searchsorted(phones.offsets, offsets, "right")
     example = Example(
         name=clip.name,
         speaker=0,
         words=len(clip.words),
-        ids=torch.tensor([0, *known.values(), 0]),
+        ids=torch.tensor(table.bounded_ids(clip.phonemes)),
         phone_of_token=torch.from_numpy(phone_of_token),
         word_of_token=torch.from_numpy(np.array([0, *phones.words + 1])[phone_of_token]),
         phone_starts=torch.from_numpy(phones.times[:, 0] * FRAMES_A_SECOND - first_frame).float(),

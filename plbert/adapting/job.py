@@ -27,6 +27,7 @@ from plbert.speech.recordings import Recordings
 
 _DURATIONS = "durations.safetensors"
 _WRITING_SECONDS = 20
+_MOST_HALVINGS = 2
 
 
 class Figures(Record):
@@ -73,19 +74,22 @@ def adapt_model(
         plan.write(folder / PLAN)
 
     dropped = {}
-    undo = prosody.undoing()
     tune(prosody, plan.steps[prosody.name], seed, folder / f"{prosody.name}.safetensors")
     harm = prosody_figures(model, held_out).harm_since(prosody_before)
+    for _ in range(_MOST_HALVINGS):
+        if harm:
+            say(f"On held-out clips {harm}, so the predictors keep half as much of what they have learned.")
+            prosody.halve()
+            harm = prosody_figures(model, held_out).harm_since(prosody_before)
     if harm:
-        undo()
+        prosody.undo()
         dropped[prosody.name] = harm
 
-    undo = sounds.undoing()
     tune(sounds, plan.steps[sounds.name], seed, folder / f"{sounds.name}.safetensors")
     heard_after = hear(model, held_out, recordings)
     harm = heard_after.figures.harm_since(heard_before.figures)
     if harm:
-        undo()
+        sounds.undo()
         dropped[sounds.name] = harm
         heard_after = hear(model, held_out, recordings)
         harm = heard_after.figures.harm_since(heard_before.figures)

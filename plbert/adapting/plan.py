@@ -49,9 +49,8 @@ def choose_steps(stages: Sequence[Stage], seconds_left: float | None, closing_se
 
 def _seconds_a_step(stage: Stage) -> float:
     """Times a few trial steps, which change nothing. The first also fills caches, and doesn't count."""
-    for parameters, _ in stage.learning_rates():
-        for parameter in parameters:
-            parameter.requires_grad_()
+    for parameter in stage.parameters():
+        parameter.requires_grad_()
     seconds = []
     for trial in range(stage.trial_steps + 1):
         started = time.monotonic()

@@ -13,7 +13,7 @@ from plbert.adapting.model import AdaptedModel
 from plbert.adapting.stage import Stage
 from plbert.voice.network.synthesiser import prosodic_half, token_of_frame
 
-_RATE, _STYLE_RATE, _PROJECTION_RATE = 2e-4, 1e-2, 2e-5
+_RATE, _STYLE_RATE, _PROJECTION_RATE = 5e-4, 1e-2, 2e-5
 _BATCH, _CROP_FRAMES = 4, 160
 _WORD_WEIGHT, _PITCH_WEIGHT = 0.4, 0.1
 _PACED_EXAMPLES = 60
@@ -26,12 +26,12 @@ class ProsodyStage(Stage):
     trial_steps = 5
 
     def __init__(self, model: AdaptedModel, examples: Sequence[Example]) -> None:
+        self._predictors = [*model.synthesiser.bert_encoder.parameters(), *model.synthesiser.predictor.parameters()]
         super().__init__(model, sorted(examples, key=lambda example: len(example.ids)))
 
     def learning_rates(self) -> list[tuple[list[nn.Parameter], float]]:
-        synthesiser = self.model.synthesiser
         return [
-            ([*synthesiser.bert_encoder.parameters(), *synthesiser.predictor.parameters()], _RATE),
+            (self._predictors, _RATE),
             ([self.model.prosodic_styles], _STYLE_RATE),
             ([self.model.projection], _PROJECTION_RATE),
         ]
@@ -55,6 +55,11 @@ class ProsodyStage(Stage):
         pitch, energy = predictor.pitch_and_energy(frame_states, prosodic_half(model.styles_of(batch)))
         curves = _PITCH_WEIGHT * F.smooth_l1_loss(pitch, real_pitch) + F.smooth_l1_loss(energy, real_energy)
         return torch.stack(timing).mean() + curves
+
+    def halve(self) -> None:
+        """Takes back half of the predictors' change, which may be overfitted. The style and the pace stay."""
+        self.keep(0.5, self._predictors)
+        self.finish()
 
     @torch.no_grad()
     def finish(self) -> None:

@@ -37,10 +37,9 @@ class SoundsStage(Stage):
     trial_steps = 2
 
     def __init__(self, model: AdaptedModel, examples: Sequence[Example]) -> None:
-        super().__init__(model, examples)
         decoder = model.synthesiser.decoder.named_parameters()
         self._decoder = [tensor for name, tensor in decoder if name.startswith(("encode", "decode", "asr_res"))]
-        self._stock_decoder = [tensor.detach().clone() for tensor in self._decoder]
+        super().__init__(model, examples)
 
     def learning_rates(self) -> list[tuple[list[nn.Parameter], float]]:
         return [
@@ -51,8 +50,7 @@ class SoundsStage(Stage):
 
     def finish(self) -> None:
         """With no discriminator, a tuned decoder sounds rough. Most of the way back, it is clean and as alike."""
-        for tensor, stock in zip(self._decoder, self._stock_decoder, strict=True):
-            tensor.detach().lerp_(stock, 1 - _KEPT_SHARE)
+        self.keep(_KEPT_SHARE, self._decoder)
 
     def loss(self, random: np.random.Generator) -> Tensor:
         speaker = self.examples[int(random.integers(len(self.examples)))].speaker

@@ -1,7 +1,7 @@
 """What a stage of adapting must provide to the loop."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from torch import Tensor, nn
@@ -18,6 +18,7 @@ class Stage(ABC):
     def __init__(self, model: AdaptedModel, examples: Sequence[Example]) -> None:
         self.model = model
         self.examples = examples
+        self._start = {tensor: tensor.detach().clone() for tensor in self.parameters()}
 
     @abstractmethod
     def learning_rates(self) -> list[tuple[list[nn.Parameter], float]]:
@@ -27,15 +28,18 @@ class Stage(ABC):
     def loss(self, random: np.random.Generator) -> Tensor:
         """The loss of one batch, which `random` alone chooses."""
 
-    def undoing(self) -> Callable[[], None]:
-        """Returns a function that gives its parameters back the values that they have now."""
-        saved = [(tensor, tensor.detach().clone()) for tensors, _ in self.learning_rates() for tensor in tensors]
-
-        def undo() -> None:
-            for tensor, value in saved:
-                tensor.detach().copy_(value)
-
-        return undo
-
-    def finish(self) -> None:  # noqa: B027 (not every stage needs it)
+    @abstractmethod
+    def finish(self) -> None:
         """Called after the last step."""
+
+    def parameters(self) -> list[nn.Parameter]:
+        return [tensor for tensors, _ in self.learning_rates() for tensor in tensors]
+
+    def keep(self, share: float, parameters: Iterable[nn.Parameter]) -> None:
+        """Moves the parameters back toward their values before the stage, so that this share of their change stays."""
+        for tensor in parameters:
+            tensor.detach().lerp_(self._start[tensor], 1 - share)
+
+    def undo(self) -> None:
+        for tensor, value in self._start.items():
+            tensor.detach().copy_(value)

@@ -28,7 +28,7 @@ from plbert.exports.kokoro import Kokoro
 from plbert.exports.model_card import as_code, model_card
 from plbert.exports.target import ExportJob
 from plbert.exports.writing import write_export
-from plbert.model.devices import default_device, unusable_gpu
+from plbert.model.devices import default_device, keep_no_cpu_kernels, unusable_gpu
 from plbert.model.weights import weights_sha256
 from plbert.runs.folders import EXPORT_RECORD, Export
 from plbert.runs.run import Run
@@ -70,11 +70,12 @@ def adapt(
         raise InputError(f"--minutes must be over 0, not {minutes:g}.")
     deadline = None if minutes is None else time.monotonic() + 60 * minutes
     listed = Source(Path(recordings), optional_path(audio_root), columns, encoding)
-    name = _name_of(listed.path.resolve())
+    name = listed.name
     out = Path(out) if out else VOICES_FOLDER / name
     finish_killed_write(out.resolve())
     if not is_vacant(out):
         raise InputError(f"{out} already holds something. Delete it, or choose another --out.")
+    keep_no_cpu_kernels()
     problem = unusable_gpu()
     if problem:
         warn(f"ADAPTING ON THE CPU, NOT THE GPU: {problem}")
@@ -149,12 +150,6 @@ def adapt(
         "figures": figure_rows(outcome),
         "next_step": f"plbert say --run {quoted(out)}{which} -- {quoted(example)}",
     }
-
-
-def _name_of(recordings: Path) -> str:
-    if recordings.name.lower().startswith("metadata."):
-        return recordings.parent.name
-    return recordings.stem if recordings.is_file() else recordings.name
 
 
 @contextmanager

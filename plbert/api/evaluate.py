@@ -32,7 +32,7 @@ from plbert.speech.clips import Skipped
 from plbert.speech.finding import find_clips, looks_like_a_list
 from plbert.speech.layouts import Source
 from plbert.speech.preparing import prepare_recordings
-from plbert.speech.textgrids import METADATA, is_aligned, read_alignments
+from plbert.speech.textgrids import is_aligned, read_alignments
 from plbert.speech.timed_words import timed_clips
 from plbert.text.language import base_language
 from plbert.text.pipeline import Pipeline
@@ -146,15 +146,15 @@ def _lists_recordings(source: Source) -> bool:
         return False
 
 
-def _speech_task(source: Source, title: str, pipeline: Pipeline) -> SpeechTask:
+def _speech_task(source: Source, pipeline: Pipeline) -> SpeechTask:
     skipped = Skipped()
     if source.path.is_dir() and is_aligned(source.path):
-        return speech_task(title, read_alignments(source.path, skipped), skipped)
+        return speech_task(source.name, read_alignments(source.path, skipped), skipped)
     recordings = prepare_recordings(source, pipeline, quiet=True)
     skipped.names |= recordings.index.skipped
     for suspect in recordings.suspects:
         skipped.add("its text doesn't fit its audio", suspect.name)
-    return speech_task(title, timed_clips(recordings), skipped)
+    return speech_task(source.name, timed_clips(recordings), skipped)
 
 
 def _probe_speech(
@@ -162,20 +162,18 @@ def _probe_speech(
 ) -> dict[str | None, dict[str, SpeechResult]]:
     """For each encoder, its result on each set of recordings."""
     results: dict[str | None, dict[str, SpeechResult]] = {name: {} for name in sources}
-    paths = [source.path.resolve() for source in recordings]
-    titles = [path.parent.name if path.name.lower() == METADATA else path.name for path in paths]
-    if len(set(titles)) < len(titles):
+    if len({listed.name for listed in recordings}) < len(recordings):
         raise InputError("Results go by the name of their folder, and two of the folders have the same name.")
     # Someone else's encoder names no language, so it reads that of the runs beside it.
     language = lang or only_language(corpus for source in sources.values() for corpus in source.corpora.values())
-    for listed, title in zip(recordings, titles, strict=True):
+    for listed in recordings:
         readers = {
             name or "model": _reader(source, None if len(source.corpora) == 1 else language, g2p)
             for name, source in sources.items()
         }
-        task = _speech_task(listed, title, next(iter(readers.values())).pipeline)
+        task = _speech_task(listed, next(iter(readers.values())).pipeline)
         for name, result in zip(sources, probe_speech(task, readers).values(), strict=True):
-            results[name][title] = result
+            results[name][listed.name] = result
     return results
 
 

@@ -7,8 +7,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from plbert.api.next_steps import after_export
 from plbert.branch.building import has_written_words, with_text_branch
 from plbert.core.console import say, warn
@@ -121,10 +119,7 @@ def export(
 
     if kept_branch and not source.branch:
         say(f"The text branch of {out} stays, since it is of the same corpus and text model.")
-        hidden = source.encoder.shape.hidden
-        source = replace(
-            source, branch=replace(kept_branch, projection=torch.zeros(hidden, kept_branch.module.dimensions))
-        )
+        source = replace(source, branch=kept_branch.untuned(source.encoder.shape.hidden))
     elif text_model:
         source = with_text_branch(source, text_model, mixture)
     texts = sample_phonemes(training_data.phonemes, mixture) if bridge else None

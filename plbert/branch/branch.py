@@ -50,6 +50,10 @@ class Branch:
             raise InputError("It has learned to read another text branch.")
         return replace(self, projection=tensors[PROJECTION].float())
 
+    def untuned(self, width: int) -> Self:
+        """For an encoder of this width, whose voice has not learned to read the branch."""
+        return replace(self, projection=torch.zeros(width, self.module.dimensions))
+
     def widened(self, width: int) -> Self:
         return replace(self, projection=self.projection.repeat(width // len(self.projection), 1))
 

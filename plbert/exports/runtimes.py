@@ -66,7 +66,7 @@ class Runtime(Target):
         self._voice = WholeVoice(self.source.model, voice.synthesiser())
         sentences = job.sentences or [_SPARE_SENTENCE]
         texts = [min(sentences, key=len), " ".join([*sentences] * _LONG_SENTENCE)[:_LONG_SENTENCE]]
-        self._sentences = [[0, *self.source.symbols.known(text[:_LONG_SENTENCE]).values(), 0] for text in texts]
+        self._sentences = [self.source.symbols.bounded_ids(text[:_LONG_SENTENCE]) for text in texts]
 
     @classmethod
     def reads(cls, source: Pretrained) -> bool:

@@ -95,7 +95,7 @@ class EncoderTarget(Target):
             [torch.randint(len(self.source.symbols), (length,), generator=random) for length in lengths]
             for lengths in ([3], [40, 17, 5], [MAX_POSITIONS])
         ]
-        sentences = [torch.tensor([0, *self.source.symbols.known(text).values(), 0]) for text in self.job.sentences]
+        sentences = [torch.tensor(self.source.symbols.bounded_ids(text)) for text in self.job.sentences]
         for rows in filter(None, [*batches, sentences]):
             ids = pad_sequence(rows, batch_first=True)
             mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)

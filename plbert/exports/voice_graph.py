@@ -20,7 +20,7 @@ from plbert.voice.styles import STYLE_SIZE, style_for
 _INPUTS, _OUTPUTS = ("input_ids", "style", "speed"), ("waveform", "duration")
 _LEAST_SHRUNK = 10_000  # numbers in a tensor
 _MOST_MOVED_FRAMES = 0.5  # of a duration before it is rounded
-_MOST_DECIBELS = 2.5  # the generator draws noise: a trained voice then differs by 0.2, and an untrained one by more
+_MOST_DECIBELS = 2.5  # the generator draws noise, by which a trained voice differs by about 0.2
 _FFT, _BINS_A_BAND, _RANGE_DECIBELS = 1024, 16, 50
 
 

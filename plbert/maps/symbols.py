@@ -71,6 +71,10 @@ class SymbolTable:
         """The id at each symbol's first character. Unknown symbols are dropped, as StyleTTS2 drops them."""
         return {place: self.ids[symbol] for place, symbol in self.locate(phonemes) if symbol in self.ids}
 
+    def bounded_ids(self, phonemes: str) -> list[int]:
+        """What a voice is fed: the known ids, with id 0 at both ends."""
+        return [0, *self.known(phonemes).values(), 0]
+
     def ids_and_spans(self, phonemes: str, starts: Sequence[int], ends: Sequence[int]) -> tuple[list[int], list[Span]]:
         """An utterance's known ids, with id 0 at both ends, and its words' character spans as spans of those ids."""
         known = self.known(phonemes)

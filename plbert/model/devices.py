@@ -28,6 +28,12 @@ def compute_dtype(precision: str, device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def keep_no_cpu_kernels() -> None:
+    """oneDNN keeps kernels for each length of input, so memory grows with every sentence. Call this before using it."""
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")  # torch's own cache above oneDNN's
+
+
 def unusable_gpu() -> str | None:
     """Why an NVIDIA GPU that is in this machine can't be used, and what to do. None if that is by choice."""
     if _cpu_was_asked_for() or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):

@@ -27,6 +27,14 @@ class Source:
     columns: str | None = None
     encoding: str | None = None
 
+    @property
+    def name(self) -> str:
+        """That of the folder or the list. A list that is called "metadata" goes by its folder."""
+        path = self.path.resolve()
+        if not path.is_file():
+            return path.name
+        return path.parent.name if path.stem.lower() == "metadata" else path.stem
+
 
 @dataclass
 class Folder:

@@ -65,4 +65,4 @@ def _encoded(spoken: Utterance, table: SymbolTable) -> Phonemes:
     unknown = sorted({symbol for _, symbol in table.locate(spoken.phonemes)} - table.ids.keys())
     if unknown:
         warn(f"the symbol table has no {', '.join(map(repr, unknown))}, so the ids of {spoken.text!r:.60} lack it.")
-    return Phonemes(**spoken.as_json(), ids=[0, *table.known(spoken.phonemes).values(), 0])
+    return Phonemes(**spoken.as_json(), ids=table.bounded_ids(spoken.phonemes))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from plbert.core.errors import InputError
-from plbert.model.devices import default_device
+from plbert.model.devices import default_device, keep_no_cpu_kernels
 from plbert.model.pretrained import Pretrained
 from plbert.voice.network.synthesiser import Prosody
 from plbert.voice.styles import style_for
@@ -18,6 +18,7 @@ class Speaker:
     """A voice with its encoder and one of its styles."""
 
     def __init__(self, source: Pretrained, voice: Voice, style: Tensor, device: torch.device | None = None) -> None:
+        keep_no_cpu_kernels()
         self._device = device or default_device()
         self._path = voice.path
         self._encoder = source.model.to(self._device)
@@ -32,8 +33,7 @@ class Speaker:
     def with_prosody(self, ids: Sequence[int], speed: float = 1) -> tuple[np.ndarray, Prosody]:
         row = torch.tensor([ids], device=self._device)
         generators = [self._device] if self._device.type == "cuda" else []
-        # oneDNN would keep its kernels for each length of sentence, and memory would grow with the text.
-        with torch.random.fork_rng(devices=generators), torch.backends.mkldnn.flags(False, allow_tf32=None):
+        with torch.random.fork_rng(devices=generators):
             states = self._encoder(row, torch.ones_like(row))
             torch.manual_seed(0)  # the generator draws noise
             samples, prosody = self._synthesiser(row, states, style_for(self._style, len(ids)), speed)
