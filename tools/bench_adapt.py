@@ -44,6 +44,7 @@ from plbert.voice.speaking import Speaker
 from plbert.voice.styles import BUILT_IN, read_style
 from plbert.voice.voice import Voice
 
+AUDIO_MINUTES = 30
 _STYLE_SENTENCES, _REFERENCE_CLIPS = 6, 20
 # For each figure, a numerator and a denominator for each sentence.
 Scores = dict[str, np.ndarray]
@@ -58,19 +59,21 @@ FORMS = {
 }
 
 
-def adapted_voice(clips: Sequence[Clip], options: argparse.Namespace) -> tuple[Path, Path]:
-    """The voice, and the recordings that it was given."""
-    given, out = options.work / f"{options.audio_minutes:g}-minutes", options.work / options.name
-    if out.exists():
-        return out, given
-    shutil.rmtree(given, ignore_errors=True)
-    given.mkdir(parents=True)
-    seconds = 0.0
+def given_recordings(clips: Sequence[Clip], minutes: float, work: Path) -> tuple[Path, float]:
+    """A folder with the first minutes of the clips, and their seconds."""
+    folder, seconds = work / f"{minutes:g}-minutes", 0.0
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
     for clip in clips:
-        if seconds < 60 * options.audio_minutes:
-            (given / clip.audio.name).symlink_to(clip.audio.resolve())
-            (given / f"{clip.audio.stem}.txt").write_text(clip.text, encoding="utf-8")
+        if seconds < 60 * minutes:
+            (folder / clip.audio.name).symlink_to(clip.audio.resolve())
+            (folder / f"{clip.audio.stem}.txt").write_text(clip.text, encoding="utf-8")
             seconds += len(read_audio(clip.audio)) / SAMPLE_RATE
+    return folder, seconds
+
+
+def adapt(clips: Sequence[Clip], out: Path, options: argparse.Namespace) -> None:
+    given, seconds = given_recordings(clips, options.audio_minutes, options.work)
     flags = {name: getattr(options, name) for name in ("lang", "run", "data", "text_model", "seed", "minutes")}
     stated = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
     started = time.perf_counter()
@@ -81,13 +84,12 @@ def adapted_voice(clips: Sequence[Clip], options: argparse.Namespace) -> tuple[P
     minutes, cores = (time.perf_counter() - started) / 60, len(os.sched_getaffinity(0))
     gigabytes = usage.ru_maxrss / 1e6
     print(f"{seconds / 60:.1f} minutes of audio took {minutes:.1f} minutes on {cores} core(s), in {gigabytes:.1f} GB")
-    return out, given
 
 
 class Judges:
     """They score speech of the kept sentences, against the speaker's own recordings of them."""
 
-    def __init__(self, kept: Sequence[Clip], reference: Sequence[Clip], given: Path, pipeline: Pipeline) -> None:
+    def __init__(self, kept: Sequence[Clip], others: Sequence[Clip], work: Path, pipeline: Pipeline) -> None:
         self.listener = Listener(base_language(pipeline.spec.language))
         self.scripts: list[Script] = []
         self.real = []
@@ -97,9 +99,10 @@ class Judges:
                 self.real.append(read_audio(clip.audio))
             except UnspeakableError as error:
                 print(f"left out: {error}")
+        given, _ = given_recordings(others, AUDIO_MINUTES, work)
         self.recordings = prepare_recordings(Source(given), pipeline, quiet=True)
         self._aligner = Aligner.load(self.recordings.folder / self.recordings.index.aligner)
-        self._reference = [for_judges(read_audio(clip.audio)) for clip in reference[:_REFERENCE_CLIPS]]
+        self._reference = [for_judges(read_audio(clip.audio)) for clip in others[:_REFERENCE_CLIPS]]
 
     def score(self, speech: Sequence[np.ndarray]) -> Scores:
         narrow, ones = [for_judges(samples) for samples in speech], np.ones(len(speech))
@@ -167,7 +170,7 @@ def main() -> None:
     parser.add_argument("--lang", required=True)
     for flag in ("--run", "--data", "--text-model", "--seed", "--minutes"):
         parser.add_argument(flag, help="For `plbert adapt`.")
-    parser.add_argument("--audio-minutes", type=float, default=30)
+    parser.add_argument("--audio-minutes", type=float, default=AUDIO_MINUTES)
     parser.add_argument("--sentences", type=int, default=100)
     parser.add_argument("--scored", type=int, help="Score only this many of the kept sentences.")
     parser.add_argument("--styles", nargs="*", default=[], help="Stock styles to try beside the built-in one.")
@@ -175,11 +178,13 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("bench"))
     options = parser.parse_args()
     clips = find_clips(Source(options.recordings), Skipped())
-    out, given = adapted_voice(clips[: -options.sentences], options)
+    out = options.work / options.name
+    if not out.exists():
+        adapt(clips[: -options.sentences], out, options)
 
     source, voice = open_encoder(out), voice_of(Export(out))
     kept = clips[-options.sentences :][: options.scored]
-    judges = Judges(kept, clips, given, Pipeline.restore(source.text_spec(options.lang)))
+    judges = Judges(kept, clips[: -options.sentences], options.work, Pipeline.restore(source.text_spec(options.lang)))
     spoken = partial(spoken_by, symbols=source.symbols, scripts=judges.scripts)
 
     def best_stock_speech() -> list[np.ndarray]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from bench_adapt import FORMS, Judges, paired_interval, remembered, spoken_by
+from bench_adapt import AUDIO_MINUTES, FORMS, Judges, paired_interval, remembered, spoken_by
 
 from plbert.adapting.job import with_timing
 from plbert.adapting.loop import tune
@@ -25,6 +25,7 @@ from plbert.adapting.prosody import ProsodyStage
 from plbert.api.export import adopting_pipeline, open_source
 from plbert.branch.building import with_text_branch
 from plbert.corpus.mixture import Mixture
+from plbert.model.devices import keep_no_cpu_kernels
 from plbert.model.pretrained import Pretrained
 from plbert.runs.folders import Export
 from plbert.speech.clips import Skipped
@@ -57,17 +58,17 @@ def main() -> None:
     parser.add_argument("recordings", type=Path)
     parser.add_argument("--run", type=Path, required=True)
     parser.add_argument("--text-model", default="auto")
-    parser.add_argument("--audio-minutes", type=float, default=30)
     parser.add_argument("--sentences", type=int, default=100)
     parser.add_argument("--scored", type=int, help="Score only this many of the kept sentences.")
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--work", type=Path, default=Path("bench"))
     options = parser.parse_args()
+    keep_no_cpu_kernels()
     ours, mixture = open_source(options.run, None)
     assert mixture
     clips = find_clips(Source(options.recordings), Skipped())
-    given = options.work / f"{options.audio_minutes:g}-minutes"
-    judges = Judges(clips[-options.sentences :][: options.scored], clips, given, Pipeline.restore(ours.text_spec(None)))
+    kept, others = clips[-options.sentences :][: options.scored], clips[: -options.sentences]
+    judges = Judges(kept, others, options.work, Pipeline.restore(ours.text_spec(None)))
     stock, adapted = Voice.read(checkpoint_of("kokoro")), voice_of(Export(options.work / "adapted"))
     sounds = {name: adapted.parts[name] for name in ("text_encoder", "decoder")}
     halves = acoustic_half(next(iter(adapted.styles.values()))), prosodic_half(read_style(BUILT_IN))
@@ -77,7 +78,7 @@ def main() -> None:
     baseline: list[np.ndarray] = []
     print(f"| {len(judges.scripts)} sentences: each seed, and the change in their mean | {' | '.join(_FIGURES)} |")
     for number, (name, source) in enumerate(encoders(ours, mixture, options.text_model)):
-        material = prepare_material(judges.recordings, source, 60 * options.audio_minutes)
+        material = prepare_material(judges.recordings, source, 60 * AUDIO_MINUTES)
         start = hand_off(source, stock, sample_phonemes(phonemes, mixture))
         untuned = AdaptedModel.starting_from(start, read_style(BUILT_IN), 1)
         examples = with_timing(material.training, material.held_out, untuned, options.work / "frames.safetensors")

@@ -15,7 +15,7 @@ from plbert.voice.network.synthesiser import prosodic_half, token_of_frame
 
 _RATE, _STYLE_RATE, _PROJECTION_RATE = 5e-4, 1e-2, 2e-5
 _BATCH, _CROP_FRAMES = 4, 160
-_WORD_WEIGHT, _PITCH_WEIGHT = 0.4, 0.1
+_WORD_WEIGHT, _PITCH_WEIGHT = 1.5, 0.1
 _PACED_EXAMPLES = 60
 _LARGEST_SHIFT = 2.0  # of the duration predictor's logits
 

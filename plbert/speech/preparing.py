@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 from joblib import Parallel, delayed
+from joblib.externals.loky import get_reusable_executor
 
 from plbert import __version__
 from plbert.core.console import duration, progress, say
@@ -75,13 +76,15 @@ def prepare_recordings(
     identity = [__version__, str(source.path.resolve()), pipeline.spec.fingerprint]
     folder = cache_folder().absolute() / "recordings" / fingerprint(identity)[:16]
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"), Parallel(workers or -1, return_as="generator") as parallel:
-        preparation = _Preparation(folder, pipeline, parallel, skipped)
+    with FileLock(folder / "lock"):
+        preparation = _Preparation(folder, pipeline, Parallel(workers or -1, return_as="generator"), skipped)
         try:
             index = preparation.index(clips)
         except InputError:
             skipped.report()
             raise
+        finally:
+            _end_workers()
         index.write(folder / INDEX)
         _remove_unused_files(folder, index)
     if not quiet:
@@ -105,6 +108,7 @@ class _Preparation:
     def index(self, clips: Sequence[Clip]) -> Index:
         jobs = self._readable(clips)
         seconds = self._measure(jobs)
+        _end_workers()  # the pitch tracker leaves 150 MB in each, which aligning doesn't need
         jobs = [job for job in jobs if job.audio_fingerprint in seconds]
         if sum(seconds.values()) < LEAST_SECONDS:
             raise InputError(
@@ -191,6 +195,11 @@ class _Preparation:
                 update(min(1, (start + _BATCH) / len(new)), f"{start + len(calls):,} clips")
         places = ({"name": job.clip.name, "speaker": job.clip.speaker, "audio": job.audio} for job in jobs)
         return [known[fingerprints[job]].model_copy(update=place) for job, place in zip(jobs, places, strict=True)]
+
+
+def _end_workers() -> None:
+    """joblib would keep its processes, and their memory, for minutes. It starts new ones when they are needed."""
+    get_reusable_executor(reuse=True).shutdown()
 
 
 def _measure_file(jobs: Sequence[_Job], folder: Path) -> list[float | str]:

@@ -61,12 +61,13 @@ def scripts_of(text: str, pipeline: Pipeline) -> list[Script]:
 
 def check_language(texts: Sequence[str], language: str) -> None:
     """The aligner learns what letters sound like in the recordings, so it would align another language too."""
-    import py3langid
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     sample = " ".join(texts[:: max(1, len(texts) // 200)]).lower()
     if len(sample) < _LEAST_LETTERS_TO_TELL_A_LANGUAGE or _ONLY_IN_PHONEMES.search(sample):
         return
-    ranked = [code for code, _ in py3langid.rank(sample)]
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)  # the package's shared one would keep 76 MB for good
+    ranked = [code for code, _ in identifier.rank(sample)]
     if base_language(language) in ranked[_LIKELY_LANGUAGES:]:
         raise InputError(
             f"The transcripts look like the language {ranked[0]!r}, and they would be read as {language!r}. "

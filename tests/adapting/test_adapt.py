@@ -93,6 +93,19 @@ def test_a_stage_that_does_harm_is_undone_and_a_voice_that_only_got_worse_is_not
     assert not list(Path().glob("*none*"))
 
 
+def test_overfitted_predictors_keep_half_of_their_change_and_the_speakers_pace(clips, monkeypatch):
+    whole = plbert.adapt(clips, out="whole")
+    verdicts = iter(["worse", None])
+    monkeypatch.setattr("plbert.adapting.judging.ProsodyFigures.harm_since", lambda *_: next(verdicts))
+    halved = plbert.adapt(clips, out="half")
+    assert not halved["dropped"]
+    assert halved["after"]["prosody"]["pace"] == pytest.approx(whole["after"]["prosody"]["pace"], abs=0.05)
+    name = "module.F0_proj.weight"
+    stock, half, full = (torch.load(f"{out}/kokoro.pth")["predictor"][name] for out in ("voices/tr", "half", "whole"))
+    assert not full.equal(stock)
+    torch.testing.assert_close(half - stock, (full - stock) / 2, atol=1e-6, rtol=0)
+
+
 def test_too_noisy_audio_and_a_taken_folder_are_refused(clips, capsys):
     with pytest.raises(InputError, match="already holds something"):
         plbert.adapt(clips, out="voices/tr")
