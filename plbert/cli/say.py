@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from plbert.cli.common import AllowedG2P, Encoding, Json, Lang, print_result
-from plbert.core.errors import InputError
+from plbert.core.errors import InputError, quoted
 
 
 def command(
@@ -39,6 +39,8 @@ def command(
             "This still has the accent of the pretrained voice. Only tuning on recordings changes that.",
             "Next: plbert adapt YOUR_RECORDINGS",
         ]
+    elif not weights:
+        lines.append(f"Next, to ship it: plbert export --run {quoted(result['run'])} --to kokoro-onnx")
     print_result(result, as_json, lines)
 
 

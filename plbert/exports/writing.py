@@ -51,7 +51,7 @@ def write_export(
             files=sorted({entry.name for entry in visible_entries(draft)} | (kept - patched.keys())),
             checksums=dict(sorted(checksums.items())),
             tts_checkpoints=patched,
-            voice=job.stock_voice,
+            voice=None if target.is_for_a_runtime else job.stock_voice,  # it may be a private path
             text_branch=source.branch.record if source.branch else None,
             tuned=job.tuned,
             styles=list(job.handoff.voice.styles) if job.handoff else [],

@@ -22,6 +22,7 @@ SHAPE = {"model": {"hidden": 8, "heads": 2, "ffn": 8, "layers": 3, "embedding": 
 STEPS, STOP = 6, 3
 MORE = {
     "en": ["**Mail** sam@example.org, or call 555-0182.", "SHOW US A $9 TOLL.", "[Nara](/nˈɑɹə/) won 4-2."],
+    "de": ["Drei neue Häuser."],
     "ru": ["Он уже нашел ее з+амок."],
     "tr": ["Sayımız 12. Sonra www.example.org'a 1/2'sini yazdık."],
 }
@@ -99,13 +100,17 @@ def main():
     expected["word_vectors"] = word_vectors("exports/branched", encoded.phonemes).tolist()
     save_adapted_voice("exports/adapted")
     expected["speech"] = speech_of("exports/adapted")
+    plbert.export("exports/adapted", to="kokoro-onnx", out="shipped")
+    expected["shipped"] = plbert.phonemize(SENTENCES[0], run="shipped")[0].ids
     write("expected.json", json.dumps(expected))
 
     # What remains must not name this machine's folders.
     for record in Path().glob("runs/*/run.json"):
         edit_json(record, lambda content: [corpus["places"].pop() for corpus in content["corpora"]])
+    edit_json(Path("exports/adapted/export.json"), lambda content: content.update(voice="kokoro"))
     scratch = ("*.txt", "pipeline.json", "alignments", "bert", "whole", "clips", "stock", "speech.wav")
-    for pattern in (*scratch, "*/*/used_by.json", "runs/*/report.html", "**/.lock", "**/lock"):
+    for_the_runtime = ("shipped/model.onnx", "shipped/voices.npz")  # large, and plbert never reads them again
+    for pattern in (*scratch, *for_the_runtime, "*/*/used_by.json", "runs/*/report.html", "**/.lock", "**/lock"):
         for path in list(Path().glob(pattern)):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 

@@ -13,7 +13,7 @@ from plbert.corpus.store import Corpus
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec, installed_version
 from tests.helpers import SENTENCES, contents, rows, write
-from tests.release.make import STEPS, STOP, word_vectors
+from tests.release.make import STEPS, STOP, speech_of, word_vectors
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
 
@@ -86,6 +86,12 @@ def test_a_text_branch_gives_the_vectors_that_it_gave(expected):
     found = word_vectors("exports/branched", expected["encoded"]["phonemes"])
     torch.testing.assert_close(found, torch.tensor(expected["word_vectors"]), atol=1e-3, rtol=0)
     assert found.any() and plbert.verify("exports/branched")["ok"]
+
+
+@pytest.mark.parametrize("expected", [path for path in RELEASES if (path / "exports/adapted").exists()], indirect=True)
+def test_an_adapted_voice_speaks_as_it_did_and_its_shipped_form_gets_the_same_ids(expected):
+    assert speech_of("exports/adapted") == pytest.approx(expected["speech"], rel=0.02)  # the generator draws noise
+    assert plbert.phonemize(SENTENCES[0], run="shipped")[0].ids == expected["shipped"]
 
 
 def test_an_export_is_verified_and_replaced(expected):
