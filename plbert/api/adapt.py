@@ -20,8 +20,9 @@ from plbert.branch.building import with_text_branch
 from plbert.core.atomic import finish_killed_write, is_vacant, scratch_path
 from plbert.core.console import say, warn
 from plbert.core.errors import InputError, quoted
-from plbert.core.files import PathLike, Paths, exclusive, optional_path, visible_entries, write_text
-from plbert.corpus.manifest import CorpusIdentity
+from plbert.core.files import PathLike, Paths, as_paths, exclusive, optional_path, write_text
+from plbert.corpus.manifest import only_voice
+from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus, corpora_in
 from plbert.exports.choices import VOICES_FOLDER, choose_target
 from plbert.exports.kokoro import Kokoro
@@ -30,14 +31,13 @@ from plbert.exports.target import ExportJob
 from plbert.exports.writing import write_export
 from plbert.model.devices import default_device, keep_no_cpu_kernels, unusable_gpu
 from plbert.model.weights import weights_sha256
-from plbert.runs.folders import EXPORT_RECORD, Export
-from plbert.runs.run import Run
 from plbert.speech.clips import Skipped
 from plbert.speech.finding import find_clips
 from plbert.speech.layouts import Source
 from plbert.speech.preparing import prepare_recordings
 from plbert.text.language import base_language
 from plbert.text.pipeline import Pipeline
+from plbert.text.spelling import is_kokoros
 from plbert.voice.handoff import hand_off, sample_phonemes
 from plbert.voice.published import KOKORO
 from plbert.voice.styles import choose_style
@@ -63,7 +63,8 @@ def adapt(
 ) -> dict[str, Any]:
     """Tunes a voice to `recordings`, and returns what `plbert adapt --json` prints. Run again, it carries on.
 
-    `run` is a Kokoro export, a run or "kokoro". Without any of those at hand, Kokoro's own encoder reads `lang`.
+    It starts from Kokoro's own encoder with no text branch, since no other gave a better voice. `run` names a Kokoro
+    export or a run in its place, and `text_model` adds a branch.
     `minutes` is the time that the whole job may take, and `style` the style that it starts from.
     """
     if minutes is not None and not minutes > 0:
@@ -82,11 +83,8 @@ def adapt(
 
     with _workspace(out) as folder:
         if not run and not data:
-            run, data = _starting_point(lang)
-        if not run and not data:
-            data = _corpus_of_transcripts(listed, lang, g2p, folder)
-            text_model = text_model or "none"  # the transcripts have too few words for a sound map
-        source, mixture = open_source(run or KOKORO, data)
+            data = _corpus_at_hand(lang) or _corpus_of_transcripts(listed, lang, g2p, folder)
+        source, mixture = open_source(run or _kokoro_of(data), data)
         choice = choose_target(source, mixture, KOKORO, None)
         assert choice.voice
         source = adopting_pipeline(source, mixture, must=True)
@@ -101,7 +99,7 @@ def adapt(
         }
         saved_plan(folder, inputs)  # refused before any more work
         say(CONSENT)
-        text_model = text_model_for(source, mixture, choice, text_model)
+        text_model = text_model and text_model_for(source, mixture, choice, text_model)
         if text_model:
             source = with_text_branch(source, text_model, mixture)
         audio_seconds = min(_MOST_AUDIO_SECONDS, _USUAL_AUDIO_SECONDS * (minutes or _USUAL_MINUTES) / _USUAL_MINUTES)
@@ -165,28 +163,24 @@ def _workspace(out: Path) -> Iterator[Path]:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def _starting_point(lang: str | None) -> tuple[Path | None, Path | None]:
-    """The export under voices/, or else the run under runs/, or else the corpus under data/, as a run and a corpus."""
+def _corpus_at_hand(lang: str | None) -> Path | None:
+    """The corpus under data/ that is in this language, if there is one."""
+    paths = corpora_in(Path("data"))
+    if lang:
+        paths = [path for path in paths if base_language(Corpus(path).manifest.language) == base_language(lang)]
+    if len(paths) > 1:
+        raise InputError(f"There are several corpora: {', '.join(map(str, paths))}. Name one with --data.")
+    if not paths:
+        return None
+    say(f"Starting from Kokoro's own encoder, and reading text as {paths[0]} does. --run names an export or a run.")
+    return paths[0]
 
-    def in_the_language(corpora: Sequence[CorpusIdentity]) -> bool:
-        return not lang or any(base_language(corpus.language) == base_language(lang) for corpus in corpora)
 
-    exports = [Export(path) for path in visible_entries(VOICES_FOLDER) if (path / EXPORT_RECORD).is_file()]
-    exports = [export for export in exports if export.record.to == KOKORO and not export.record.tuned]
-    runs = [run for run in map(Run, visible_entries(Path("runs"))) if run.steps()]
-    kinds = (
-        ("--run", lambda: [export.path for export in exports if in_the_language([*export.record.corpora.values()])]),
-        ("--run", lambda: [run.path for run in runs if in_the_language([*run.newest().state.corpora.values()])]),
-        ("--data", lambda: [path for path in corpora_in(Path("data")) if in_the_language([Corpus(path).manifest])]),
-    )
-    for flag, find in kinds:
-        paths = find()
-        if len(paths) > 1:
-            raise InputError(f"There are several to start from: {', '.join(map(str, paths))}. Name one with {flag}.")
-        if paths:
-            say(f"Starting from {paths[0]}.")
-            return (paths[0], None) if flag == "--run" else (None, paths[0])
-    return None, None
+def _kokoro_of(data: Paths) -> str:
+    """The Kokoro checkpoint that the corpora were built for, or else the published one."""
+    mixture = Mixture(as_paths(data))
+    voice = only_voice(mixture.identities.values())
+    return voice if voice and is_kokoros(mixture.maps.symbols) else KOKORO
 
 
 def _corpus_of_transcripts(listed: Source, lang: str | None, g2p: str | None, folder: Path) -> Path:

@@ -12,11 +12,11 @@ def command(
         Path, Argument(metavar="RECORDINGS", help="A folder of recordings with their text, or a list.")
     ],
     run: Annotated[
-        Path | None, Option(metavar="DIR", help="The export or run to start from. Default: the only one there is.")
+        Path | None, Option(metavar="DIR", help="An export or run to start from. Default: Kokoro's own encoder.")
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: voices/<the recordings' name>.")] = None,
     minutes: Annotated[float | None, Option(metavar="N", help="Take this long. Default: about 25 on one core.")] = None,
-    lang: Annotated[str | None, Option(metavar="CODE", help="The recordings' language, if no run says it.")] = None,
+    lang: Annotated[str | None, Option(metavar="CODE", help="The recordings' language, if no corpus says it.")] = None,
     style: Annotated[str | None, Option(metavar="NAME|FILE", help="The style to start from.")] = None,
     text_model: TextModel = None,
     seed: Annotated[int, Option(metavar="N", min=0, max=2**31)] = 0,

@@ -12,12 +12,15 @@ from playwright.sync_api import sync_playwright
 import plbert
 from plbert.adapting import loop, sounds
 from plbert.core.errors import InputError, MismatchError, PlbertError
+from plbert.corpus.store import Corpus
+from plbert.voice.encoders import open_encoder
 from tests.helpers import browser, cli, cli_json, contents, write
 
 
 @pytest.fixture(autouse=True)
 def brief(monkeypatch, kokoro_export, clips):
-    shutil.copytree(kokoro_export / "voices", "voices")
+    for folder in ("data", "voices"):
+        shutil.copytree(kokoro_export / folder, folder)
     monkeypatch.setattr("plbert.adapting.plan.DEFAULT_STEPS", {"prosody": 12, "sounds": 8})
     monkeypatch.setattr("plbert.adapting.judging._SPOKEN_SENTENCES", 2)
     monkeypatch.setattr("plbert.adapting.judging._TOLERANCE", 2)  # an untrained voice fits no text, whatever it learns
@@ -29,7 +32,7 @@ def test_two_speakers_get_a_voice_that_speaks_and_a_page_that_plays(clips):
         folder.mkdir(exist_ok=True)
         file.rename(folder / file.name)
     before = contents(clips)
-    done = cli("adapt", clips)
+    done = cli("adapt", clips, "--run", "voices/tr")
     assert done.stderr.count("consent") == 1 and "Next: plbert say --run voices/clips" in done.stdout
     assert contents(clips) == before and sorted(path.name for path in Path("voices").iterdir()) == ["clips", "tr"]
     assert plbert.verify("voices/clips")["ok"] and "`clips`" in Path("voices/clips/README.md").read_text("utf-8")
@@ -119,8 +122,19 @@ def test_too_noisy_audio_and_a_taken_folder_are_refused(clips, capsys):
     assert "louder than its noise" in capsys.readouterr().err
 
 
+def test_it_starts_from_the_voices_own_encoder_with_no_branch_and_the_corpus_pipeline(clips, small_kokoro, capsys):
+    plbert.adapt(clips)
+    assert "Kokoro's own encoder" in capsys.readouterr().err
+    adapted = open_encoder("voices/clips")
+    assert adapted.branch is None and adapted.sha256 == open_encoder(small_kokoro).sha256
+    assert adapted.text_spec(None) == Corpus("data/tr").text
+    shutil.copytree("data/tr", "data/other")
+    with pytest.raises(InputError, match="several corpora: data/other, data/tr"):
+        plbert.adapt(clips, out="second")
+
+
 def test_a_language_code_is_enough(clips, downloaded):
-    shutil.rmtree("voices")
+    shutil.rmtree("data")
     with pytest.raises(InputError, match="--lang"):
         plbert.adapt(clips)
     assert plbert.adapt(clips, lang="tr")["styles"] == ["clips"] and plbert.say("Su.")["fine_tuned"]
