@@ -71,7 +71,7 @@ def adapt(
         raise InputError(f"--minutes must be over 0, not {minutes:g}.")
     deadline = None if minutes is None else time.monotonic() + 60 * minutes
     listed = Source(Path(recordings), optional_path(audio_root), columns, encoding)
-    name = listed.name
+    name = listed.name.removesuffix(listed.path.suffix) if listed.path.is_file() else listed.name
     out = Path(out) if out else VOICES_FOLDER / name
     finish_killed_write(out.resolve())
     if not is_vacant(out):

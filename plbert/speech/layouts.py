@@ -31,9 +31,7 @@ class Source:
     def name(self) -> str:
         """That of the folder or the list. A list that is called "metadata" goes by its folder."""
         path = self.path.resolve()
-        if not path.is_file():
-            return path.name
-        return path.parent.name if path.stem.lower() == "metadata" else path.stem
+        return path.parent.name if path.is_file() and path.stem.lower() == "metadata" else path.name
 
 
 @dataclass
