@@ -35,9 +35,7 @@ class Material:
 
 def prepare_material(recordings: Recordings, source: Pretrained, most_seconds: float) -> Material:
     """Memory is bounded, since only `most_seconds` of the training clips are taken."""
-    skipped = Skipped()
-    for suspect in recordings.suspects:
-        skipped.add("its text doesn't fit its audio", suspect.name)
+    skipped = recordings.skipping_suspects()
     spoken: Counter[str] = Counter()
     for clip in recordings.training:
         spoken[clip.speaker] += round(clip.seconds)
@@ -53,10 +51,8 @@ def prepare_material(recordings: Recordings, source: Pretrained, most_seconds: f
     training = _speakers_in_turn([clip for clip in recordings.training if clip.name in usable])
     training = training[: np.searchsorted(np.cumsum([clip.seconds for clip in training]), most_seconds) + 1]
     heard = {clip.speaker for clip in training}
-    held_out = _speakers_in_turn(
-        [clip for clip in recordings.held_out if clip.name in usable and clip.speaker in heard]
-    )
-    held_out = held_out[:_MOST_HELD_OUT]
+    held_out = [clip for clip in recordings.held_out if clip.name in usable and clip.speaker in heard]
+    held_out = _speakers_in_turn(held_out)[:_MOST_HELD_OUT]
 
     examples = _examples([*training, *held_out], recordings, source, skipped)
     skipped.report()

@@ -90,10 +90,8 @@ def _first_guess(example: Example, predicted: Tensor) -> Tensor:
     edges = torch.cat([torch.zeros(1), example.phone_starts + _GUESSED_LAG, torch.tensor([example.frames])])
     phone = example.phone_of_token
     phone_sums = torch.zeros(len(edges) - 1).index_add(0, phone, predicted)
-    ends = (
-        edges[phone]
-        + (predicted.cumsum(0) - (phone_sums.cumsum(0) - phone_sums)[phone]) * (edges.diff() / phone_sums)[phone]
-    )
+    into_phone = predicted.cumsum(0) - (phone_sums.cumsum(0) - phone_sums)[phone]
+    ends = edges[phone] + into_phone * (edges.diff() / phone_sums)[phone]
     return whole_frames(ends.numpy(), example.frames)
 
 

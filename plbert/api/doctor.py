@@ -61,9 +61,7 @@ def _device() -> str:
     on_gpus = device.type == "cuda"
     for tested in [torch.device("cuda", index) for index in range(torch.cuda.device_count())] if on_gpus else [device]:
         try_step(tested, compute_dtype("auto", tested))
-    name = (
-        f"{torch.cuda.device_count()} × {torch.cuda.get_device_name()}"
-        if on_gpus
-        else f"{device.type}, {torch.get_num_threads()} threads"
-    )
+    name = f"{device.type}, {torch.get_num_threads()} threads"
+    if on_gpus:
+        name = f"{torch.cuda.device_count()} × {torch.cuda.get_device_name()}"
     return f"{name}, {str(compute_dtype('auto', device)).removeprefix('torch.')}; a training step works"

@@ -201,14 +201,9 @@ def text_model_for(source: Pretrained, mixture: Mixture | None, choice: Choice, 
             f"{source.folder} has a text branch with {source.branch.record.model}, which can't be dropped or "
             "exchanged. Export its run instead."
         )
-    can_add = (
-        choice.voice
-        and not choice.target.is_for_a_runtime
-        and mixture
-        and has_written_words(mixture)
-        and source.corpora
-    )
-    if not asked and can_add and not isinstance(source.origin, Export):
+    is_for_a_fine_tune = choice.voice and not choice.target.is_for_a_runtime
+    has_text = mixture and has_written_words(mixture) and source.corpora
+    if not asked and is_for_a_fine_tune and has_text and not isinstance(source.origin, Export):
         name = MULTILINGUAL_BERT
     if name or source.branch:
         choice.target.check_takes_branch()

@@ -59,10 +59,8 @@ def _import_checkpoint(path: Path, out: Path, config: Path | None, token_maps: P
     if source.word_head and source.word_classes:
         rows = torch.tensor([source.word_classes.get(word, -1) for word in tokens.words])
         weight, bias = source.word_head
-        tensors["word_head.weight"], tensors["word_head.bias"] = (
-            weight[rows] * (rows >= 0)[:, None],
-            bias[rows] * (rows >= 0),
-        )
+        tensors["word_head.weight"] = weight[rows] * (rows >= 0)[:, None]
+        tensors["word_head.bias"] = bias[rows] * (rows >= 0)
     elif source.word_head:
         warn("the word head is left out: without token_maps.pkl its rows have no words. Name it with --token-maps.")
     with atomic_folder(out.resolve()) as draft:

@@ -206,12 +206,9 @@ def _choose_symbols(rows: _Rows, settings: MapSettings) -> SymbolTable:
                 rows.drop(shard, splits, sounds.rows_with(symbol), f"{kind} {symbol!a}")
     if settings.keep_mask:
         return table
-    table = (
-        table.with_slots(dict(zip(empty, new, strict=False)))
-        if settings.closed
-        else table.with_symbols(new, used, settings.extend)
-    )
-    return table.with_free_mask(used)
+    if settings.closed:
+        return table.with_slots(dict(zip(empty, new, strict=False))).with_free_mask(used)
+    return table.with_symbols(new, used, settings.extend).with_free_mask(used)
 
 
 def _slots_taken(chosen: SymbolTable, given: SymbolTable) -> dict[str, int]:

@@ -91,10 +91,10 @@ def phonemize_documents(
             try:
                 if not may_try():
                     raise UnspeakableError("crash or hang")
-                ready = document.phonemes
-                spoken = (
-                    pipeline.speak_for_corpus(sentence) if ready is None else pipeline.adopt(sentence, canonical(ready))
-                )
+                if document.phonemes is None:
+                    spoken = pipeline.speak_for_corpus(sentence)
+                else:
+                    spoken = pipeline.adopt(sentence, canonical(document.phonemes))
                 utterances += fitting_pieces(spoken)
             except UnspeakableError as error:
                 drops.add(error.reason, sentence)

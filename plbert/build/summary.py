@@ -67,7 +67,9 @@ def describe(summary: dict[str, Any]) -> str:
     if templates:
         named = ", ".join(f"{name} ({count:,})" for name, count in templates.items())
         lines.append(f"Templates that cost most: {named}. A language file can give their words under `templates`.")
-    return "\n".join(lines + [summary["advice"]] * bool(summary["advice"]))
+    if summary["advice"]:
+        lines.append(summary["advice"])
+    return "\n".join(lines)
 
 
 def _beyond_the_table(summary: dict[str, Any]) -> str:

@@ -89,9 +89,10 @@ def paragraphs(
         if bare and bare[0] not in "=*#:;|!" and not bare.startswith("----"):
             lines.append(line)
             continue
-        if lines and (
-            paragraph := _finish(" ".join(lines), [*renderer.unknown], Counter() if holes is None else holes)
-        ):
+        paragraph = (
+            _finish(" ".join(lines), [*renderer.unknown], Counter() if holes is None else holes) if lines else ""
+        )
+        if paragraph:
             yield paragraph
         lines = []
         if bare.startswith("==") and bare[2:3] != "=" and bare.strip("= ") in end_sections:
@@ -105,9 +106,10 @@ def _finish(paragraph: str, unknown: list[_Unknown], holes: Counter[str]) -> str
     def unless_it_opens_a_sentence(place: regex.Match[str]) -> str:
         after = place[1]
         is_caseless = after.isalpha() and after.title() == after.lower()
-        opens = (
-            any(t.has_words for t in unknown_in(place[0])) if is_caseless else after.islower() or after in [*",;:'-(—–"]
-        )
+        if is_caseless:
+            opens = any(template.has_words for template in unknown_in(place[0]))
+        else:
+            opens = after.islower() or after in [*",;:'-(—–"]
         return place[0] if opens else " "
 
     if _UNKNOWNS.search(paragraph):

@@ -102,9 +102,8 @@ def _report(error: Exception, debug: bool, as_json: bool) -> int:
     with suppress(OSError):
         print(f"error: {message}", file=sys.stderr)
     if as_json:
-        print_json(
-            {"ok": False, "error": message} | ({"problems": error.problems} if isinstance(error, MismatchError) else {})
-        )
+        problems = {"problems": error.problems} if isinstance(error, MismatchError) else {}
+        print_json({"ok": False, "error": message} | problems)
     return error.exit_code if isinstance(error, PlbertError) else 1
 
 

@@ -27,7 +27,7 @@ def command(
     if suspects:
         rows = [[s["word"], f"{s['count']:,}", s["phonemes"], s.get("reference", ""), s["reason"]] for s in suspects]
         lines += [f"Of the running text: {shares}.", ""]
-        lines += aligned([["word", "times", "phonemes", "reference" * bool(reference), "why"], *rows])
+        lines += aligned([["word", "times", "phonemes", "reference" if reference else "", "why"], *rows])
     compared = result["reference"]
     if compared:
         lines.append(

@@ -39,15 +39,8 @@ def command(
         raise InputError("Give FILE or --tts-list, not both.")
     if out and ood and not (file or tts_list):
         raise InputError("With --ood, --out needs something to phonemise: FILE or --tts-list.")
-    inputs = [
-        file,
-        tts_list,
-        lexicon,
-        language_file,
-        run,
-        data,
-        None if file or tts_list or ood else Path("/dev/stdin"),
-    ]
+    stdin = None if file or tts_list or ood else Path("/dev/stdin")
+    inputs = [file, tts_list, lexicon, language_file, run, data, stdin]
     for flag, output, other in (("--out", out, ood), ("--ood", ood, None)):
         if output and (output.is_file() or not output.exists()):
             check_not_an_input(output, flag, [*inputs, other])

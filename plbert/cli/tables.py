@@ -28,15 +28,15 @@ def describe_results(results: Sequence[Result], breakdowns: bool = False) -> lis
             lines.append(f"Symbols that a linear probe recovers{name}: {listed}")
         advice = "" if result.get("readiness") else f" {result['advice']}"
         lines.append(f"Verdict{name}: {result['verdict']}. {result['evidence']}{advice}")
-    judged = [
-        (f" on {entry['run']}" if several else "", entry["readiness"]) for entry in results if entry.get("readiness")
-    ]
-    lines += [f"For a voice{name}: {readiness['answer']}. {readiness['evidence']}" for name, readiness in judged]
-    answers = get_args(Readiness.model_fields["answer"].annotation)
-    best = min(
-        (readiness for _, readiness in judged), key=lambda judgement: answers.index(judgement["answer"]), default=None
-    )
-    return lines + ([f"Next: {best['next_step']}"] if best else [])
+    judged = [result for result in results if result.get("readiness")]
+    for result in judged:
+        name = f" on {result['run']}" if several else ""
+        lines.append(f"For a voice{name}: {result['readiness']['answer']}. {result['readiness']['evidence']}")
+    if judged:
+        answers = get_args(Readiness.model_fields["answer"].annotation)
+        best = min(judged, key=lambda result: answers.index(result["readiness"]["answer"]))
+        lines.append(f"Next: {best['readiness']['next_step']}")
+    return lines
 
 
 def _held_out(results: Sequence[Result], several: bool) -> Table:
@@ -46,13 +46,12 @@ def _held_out(results: Sequence[Result], several: bool) -> Table:
     table = [["Held out, with 95% intervals"], *([name.replace("_", " ")] for name in names)]
     for result in results:
         table[0].append(f"{result['run'] if several else 'model'}, step {result['step']:,}")
-        with_baselines = not shared or result is results[-1]
-        table[0] += ["frequency", "lookup"] * with_baselines
         for row, name in zip(table[1:], names, strict=True):
             row.append(format_metric(name, result[name], result["intervals"][name]))
-            row += [
-                format_metric(name, result["baselines"].get(key)) for key in (name, f"{name}_lookup")
-            ] * with_baselines
+        if not shared or result is results[-1]:
+            table[0] += ["frequency", "lookup"]
+            for row, name in zip(table[1:], names, strict=True):
+                row += [format_metric(name, result["baselines"].get(key)) for key in (name, f"{name}_lookup")]
     return table
 
 
@@ -79,12 +78,10 @@ def _probes(results: Sequence[Result], several: bool) -> Table:
     header = [cell for result in results for cell in (result["run"] if several else "model", "untrained")]
     table = [["Probe accuracy", *header, "majority per word"]]
     for name, first in results[0]["probes"].items():
-        row = [name.replace("_", " ") + " (balanced)" * first["balanced"]]
+        row = [name.replace("_", " ") + (" (balanced)" if first["balanced"] else "")]
         for probe in (result["probes"][name] for result in results):
-            row += [
-                format_metric(name, probe["accuracy"], probe["intervals"]["accuracy"]),
-                format_metric(name, probe["untrained"]),
-            ]
+            row.append(format_metric(name, probe["accuracy"], probe["intervals"]["accuracy"]))
+            row.append(format_metric(name, probe["untrained"]))
         table.append([*row, format_metric(name, first["majority"])])
     return table
 
@@ -106,10 +103,5 @@ def _speech(result: Result, folder: str, several: bool) -> Table:
 
 
 def aligned(table: Table) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return [
-        "  ".join(
-            [row[0].ljust(widths[0]), *(cell.rjust(width) for cell, width in zip(row[1:], widths[1:], strict=True))]
-        )
-        for row in table
-    ]
+    first, *widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join([title.ljust(first), *map(str.rjust, cells, widths)]) for title, *cells in table]

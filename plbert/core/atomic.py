@@ -83,13 +83,10 @@ def write_output(path: Path, text: str) -> None:
 def check_not_an_input(output: Path, flag: str, inputs: Iterable[Path | None]) -> None:
     """An input that is a folder stands for the files in it."""
     for given in filter(None, inputs):
-        inside = given.is_dir() and output.is_file() and output.resolve().is_relative_to(given.resolve())
-        if (
-            inside
-            or output.resolve() == given.resolve()
-            or (output.exists() and given.exists() and output.samefile(given))
-        ):
-            raise InputError(f"{flag} {output} would overwrite {'a file of ' * inside}{given}. Choose another name.")
+        if given.is_dir() and output.is_file() and output.resolve().is_relative_to(given.resolve()):
+            raise InputError(f"{flag} {output} would overwrite a file of {given}. Choose another name.")
+        if output.resolve() == given.resolve() or (output.exists() and given.exists() and output.samefile(given)):
+            raise InputError(f"{flag} {output} would overwrite {given}. Choose another name.")
 
 
 def _is_pinned(path: Path) -> bool:

@@ -221,15 +221,9 @@ class SplitWriter:
             return
         write_json(self._folder / "blocks.json", {"phonemes": self._sizes})
         write_json(self._folder / "dataset_info.json", {})
-        state = dict.fromkeys(["_fingerprint", "_format_columns", "_format_type", "_split"])
-        files = [{"filename": name} for name in self._files]
-        state_of_datasets: dict[str, Any] = {
-            **state,
-            "_data_files": files,
-            "_format_kwargs": {},
-            "_output_all_columns": False,
-        }
-        write_json(self._folder / "state.json", state_of_datasets)
+        state: dict[str, Any] = dict.fromkeys(["_fingerprint", "_format_columns", "_format_type", "_split"])
+        state["_data_files"] = [{"filename": name} for name in self._files]
+        write_json(self._folder / "state.json", state | {"_format_kwargs": {}, "_output_all_columns": False})
 
     def _write_block(self) -> None:
         if not self._file or len(self._sizes) % _FILE_BLOCKS == 0:

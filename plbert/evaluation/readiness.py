@@ -40,11 +40,9 @@ def assess(checkpoint: Checkpoint, evaluation: Evaluation | None, probes: SavedP
         otherwise = steps.export("auto", "Add a text branch") if is_trained else steps.improve()
         return on_speech(measured, steps.export(), otherwise)
     by_recipe = _by_recipe(checkpoint, steps)
-    return (
-        by_recipe.model_copy(update={"evidence": f"{by_recipe.evidence} {_too_few(measured)}"})
-        if measured
-        else by_recipe
-    )
+    if not measured:
+        return by_recipe
+    return by_recipe.model_copy(update={"evidence": f"{by_recipe.evidence} {_too_few(measured)}"})
 
 
 def _by_recipe(checkpoint: Checkpoint, steps: "NextSteps") -> Readiness:
@@ -86,12 +84,10 @@ def on_speech(measured: Mapping[str, SpeechResult], if_ready: str, otherwise: st
     if losses:
         return _not_ready(f"It predicts real speech worse than {BARE} do. {figures}", otherwise)
     if not wins:
-        return Readiness(
-            answer="harmless", evidence=f"These recordings can't tell it from {BARE}. {figures}", next_step=if_ready
-        )
-    return Readiness(
-        answer="ready", evidence=f"It predicts real speech better than {BARE} do. {figures}", next_step=if_ready
-    )
+        evidence = f"These recordings can't tell it from {BARE}. {figures}"
+        return Readiness(answer="harmless", evidence=evidence, next_step=if_ready)
+    evidence = f"It predicts real speech better than {BARE} do. {figures}"
+    return Readiness(answer="ready", evidence=evidence, next_step=if_ready)
 
 
 def _with_enough_evidence(measured: Mapping[str, SpeechResult]) -> dict[str, SpeechResult]:
@@ -140,11 +136,10 @@ class NextSteps:
                 f"Add text, and train a new run. The corpus has {text:,} phonemes, and a voice needs {ENOUGH_TEXT:,}."
             )
         if not config.voice.model or not (config.losses.symbol or config.voice.matches_states):
-            data = ""
+            paths = []
             with suppress(InputError):
-                data = (
-                    "".join(f" --data {quoted(path)}" for path in self._around.mixture().paths) if self._around else ""
-                )
+                paths = self._around.mixture().paths if self._around else []
+            data = "".join(f" --data {quoted(path)}" for path in paths)
             new = quoted(f"{self._around.path if self._around else 'runs/new'}-taught")
             return f"Learn from a voice: plbert train{data} --run {new} --teacher auto"
         missing = math.ceil((ENOUGH_TRAINING - self.phonemes_read) / config.batch.phonemes)

@@ -61,12 +61,9 @@ def _broken_data(scores: Scores) -> _Verdict | None:
 def _overfitting(scores: Scores, earlier: History) -> _Verdict | None:
     """The held-out loss rose while the training loss fell. Adding a layer raises both, so it doesn't count."""
     best, now = earlier.best, scores.judged_training_loss
-    if (
-        not best
-        or scores.judged_loss <= (1 + 2 * _NOISE) * best.judged_loss
-        or now is None
-        or now >= (best.judged_training_loss or 0)
-    ):
+    if not best or scores.judged_loss <= (1 + 2 * _NOISE) * best.judged_loss:
+        return None
+    if now is None or now >= (best.judged_training_loss or 0):
         return None
     evidence = (
         f"The held-out loss rose from {best.judged_loss:.2f} at step {best.step} to {scores.judged_loss:.2f}, "

@@ -1,1 +1,1 @@
-"""Writes an encoder for other programs: a module for each target, the hand-off to a voice, and the text branch."""
+"""Writes an encoder or a whole voice for other programs, with a module for each target."""

@@ -69,9 +69,8 @@ def default_out(source: Pretrained, target: type[Target], has_recordings: bool) 
     if not (target.takes_tts_checkpoint and target.reads(source)) or target.is_for_a_runtime:
         return VOICES_FOLDER / f"{name}-{target.name}"
     if isinstance(source.origin, Export):
-        return (
-            VOICES_FOLDER / f"{name}-{'finetune' if has_recordings else 'tuned' if source.voice_file else target.name}"
-        )
+        suffix = "finetune" if has_recordings else "tuned" if source.voice_file else target.name
+        return VOICES_FOLDER / f"{name}-{suffix}"
     return VOICES_FOLDER / name
 
 

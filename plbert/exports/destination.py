@@ -48,9 +48,8 @@ class Destination:
         self.replaceable = {EXPORT_RECORD} | (unchanged - inputs_here)
         for entry in out.glob("step_*"):
             if entry.name not in self.replaceable and entry.is_file():
-                effect = (
-                    "could be loaded instead of the export" if STEP_FILE.fullmatch(entry.name) else "upsets the loader"
-                )
+                is_loadable = STEP_FILE.fullmatch(entry.name)
+                effect = "could be loaded instead of the export" if is_loadable else "upsets the loader"
                 raise InputError(f"{entry} is not from plbert and {effect}. Move it away, or choose another --out.")
 
     def branch_to_keep(self, source: Pretrained, text_model: str | None) -> Branch | None:
@@ -58,12 +57,8 @@ class Destination:
         earlier = self.earlier
         if not earlier or not earlier.text_branch or earlier.to in RUNTIMES:
             return None
-        if (
-            earlier.corpora.keys() != source.corpora.keys()
-            or earlier.fingerprints["symbols"] != source.symbols.fingerprint
-        ) or any(
-            identity.fingerprint != source.corpora[name].fingerprint for name, identity in earlier.corpora.items()
-        ):
+        then, now = ({name: corpus.fingerprint for name, corpus in side.corpora.items()} for side in (earlier, source))
+        if then != now or earlier.fingerprints["symbols"] != source.symbols.fingerprint:
             change = "is for another corpus"
         elif text_model != earlier.text_branch.model:
             change = f"reads with {text_model}" if text_model else "has none"
@@ -85,11 +80,8 @@ class Destination:
         compared = [name for name in self.earlier.fingerprints if name != "token_map"]
         compared = [name for name in compared if not (has_new_words and name.startswith("pipeline"))]
         is_same = all(fingerprints.get(name) == self.earlier.fingerprints[name] for name in compared)
-        if (
-            not is_same
-            or self.earlier.shape != source.encoder.shape
-            or bool(self.earlier.text_branch) != bool(source.branch)
-        ):
+        is_same &= self.earlier.shape == source.encoder.shape
+        if not is_same or bool(self.earlier.text_branch) != bool(source.branch):
             raise InputError(
                 f"A fine-tune has begun in {self._out / LOG_FOLDER}, and its checkpoints would not fit this export. "
                 "Choose another --out."
@@ -102,9 +94,9 @@ class Destination:
             warn(f"{self._out / CARD} stays as it is, and the new model card is {_SPARE_CARD}.")
         for entry in draft.iterdir():
             old = self._out / entry.name
-            if self._is_theirs(entry.name) and not (
-                entry.is_file() and old.is_file() and filecmp.cmp(entry, old, False)
-            ):
+            if not self._is_theirs(entry.name):
+                continue
+            if not (entry.is_file() and old.is_file() and filecmp.cmp(entry, old, shallow=False)):
                 raise InputError(f"The export would overwrite {old}. Move it, or choose another --out.")
         if not self.earlier:
             return set()

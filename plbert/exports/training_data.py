@@ -13,7 +13,7 @@ from plbert.core.files import write_text
 from plbert.maps import SymbolTable
 from plbert.speech.audio import SAMPLE_RATE
 from plbert.speech.audio_check import LONGEST_SECONDS, SHORTEST_SECONDS
-from plbert.speech.clips import Skipped, speaker_number, with_samples
+from plbert.speech.clips import speaker_number, with_samples
 from plbert.speech.features import levelled
 from plbert.speech.list_check import Finding
 from plbert.speech.recordings import Recording, Recordings, symbol_fault
@@ -47,9 +47,8 @@ class TrainingData:
 
     @classmethod
     def from_recordings(cls, recordings: Recordings, table: SymbolTable) -> Self:
-        skipped, lists = Skipped(), {}
-        for suspect in recordings.suspects:
-            skipped.add("its text doesn't fit its audio", suspect.name)
+        skipped = recordings.skipping_suspects()
+        lists = {}
         for key, clips in (("train_data", recordings.training), ("val_data", recordings.held_out)):
             rows: list[Transcript] = []
             for clip in clips:
@@ -100,8 +99,6 @@ def _speech_span(clip: Recording, recordings: Recordings) -> tuple[float, float]
 def _length_fault(seconds: float) -> str | None:
     if seconds > LONGEST_SECONDS:
         return f"it is over {LONGEST_SECONDS} s long, which is likely to exhaust the GPU's memory"
-    return (
-        f"it is under {SHORTEST_SECONDS:.1f} s long, which the recipes can't use"
-        if seconds < SHORTEST_SECONDS
-        else None
-    )
+    if seconds < SHORTEST_SECONDS:
+        return f"it is under {SHORTEST_SECONDS:.1f} s long, which the recipes can't use"
+    return None

@@ -162,7 +162,9 @@ class SymbolTable:
 
 def visible(symbol: str) -> str:
     """A space or a combining mark can't be shown alone."""
-    return "␣" if symbol == " " else "◌" * bool(unicodedata.combining(symbol[0])) + symbol
+    if symbol == " ":
+        return "␣"
+    return f"◌{symbol}" if unicodedata.combining(symbol[0]) else symbol
 
 
 def placeholder(index: int) -> str:

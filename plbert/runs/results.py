@@ -21,9 +21,9 @@ class Losses(Record):
     @property
     def loss(self) -> float:
         """The sum of the original PL-BERT's two losses."""
-        return (
-            float("inf") if self.phoneme_loss is None or self.word_loss is None else self.phoneme_loss + self.word_loss
-        )
+        if self.phoneme_loss is None or self.word_loss is None:
+            return float("inf")
+        return self.phoneme_loss + self.word_loss
 
 
 class ObjectiveLosses(Record):
@@ -192,8 +192,7 @@ class SavedProbes(Record):
         """The result of an earlier checkpoint doesn't replace that of a later one."""
 
         def latest(*groups: dict[str, Any]) -> dict[str, Any]:
-            return dict(
-                sorted((item for group in groups for item in group.items()), key=lambda item: item[1].step or 0)
-            )
+            results = [item for group in groups for item in group.items()]
+            return dict(sorted(results, key=lambda item: item[1].step or 0))
 
         return SavedProbes(probes=latest(self.probes, new.probes), speech=latest(self.speech, new.speech))

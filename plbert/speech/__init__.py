@@ -1,1 +1,1 @@
-"""Recordings: TTS lists, transcripts, audio, TextGrids, the aligner and pitch."""
+"""Recordings: their layouts, audio, pitch and alignments, the stored `Recordings`, and TTS lists."""

@@ -40,19 +40,12 @@ def _faults(path: Path, symbols: int) -> list[tuple[str, str]]:
     except soundfile.SoundFileError:
         return [("unreadable audio", "the audio file can't be read")]
     seconds, channels = len(samples) / rate, samples.shape[1]
+    is_short, is_long = seconds < SHORTEST_SECONDS, seconds > LONGEST_SECONDS
     checks = [
         (rate != _RATE, "rate", f"the audio has {rate} Hz, so StyleTTS2 resamples it to {_RATE} in every epoch"),
         (channels > 2, "channels", "the audio has over two channels, which crashes StyleTTS2's loader"),
-        (
-            seconds < SHORTEST_SECONDS,
-            "short audio",
-            f"under {SHORTEST_SECONDS:.2f} s, so StyleTTS2 skips each batch that has it",
-        ),
-        (
-            seconds > LONGEST_SECONDS,
-            "long audio",
-            f"over {LONGEST_SECONDS} s, which is likely to exhaust the GPU's memory",
-        ),
+        (is_short, "short audio", f"under {SHORTEST_SECONDS:.2f} s, so StyleTTS2 skips each batch that has it"),
+        (is_long, "long audio", f"over {LONGEST_SECONDS} s, which is likely to exhaust the GPU's memory"),
         (seconds + _PADDING < symbols * _FRAME, "cut audio", "the audio is too short for its text, or is cut off"),
     ]
     return [(kind, message) for applies, kind, message in checks if applies]
@@ -63,8 +56,5 @@ def unfamiliar_sounds(corpus: Corpus) -> dict[str, float]:
     counts = zip(corpus.maps.symbols.symbols, corpus.frequencies()[0].tolist(), strict=True)
     sounds = {symbol: count for symbol, count in counts if count and symbol not in {*PUNCTUATION, " "}}
     shares = {symbol: count / sum(sounds.values()) for symbol, count in sounds.items() if symbol not in set(_ENGLISH)}
-    return {
-        symbol: round(shares[symbol], 4)
-        for symbol in sorted(shares, key=lambda s: -shares[s])
-        if shares[symbol] >= _RARE
-    }
+    commonest_first = sorted(shares.items(), key=lambda item: -item[1])
+    return {symbol: round(share, 4) for symbol, share in commonest_first if share >= _RARE}

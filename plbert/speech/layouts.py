@@ -11,7 +11,7 @@ from plbert.core.decoding import read_text
 from plbert.core.errors import InputError
 from plbert.speech.audio import AUDIO_SUFFIXES, Span
 from plbert.speech.clips import Clip, Skipped
-from plbert.speech.transcripts import AUDIO_FILE, Transcript, column_roles, has_speakers_second, read_transcripts
+from plbert.speech.transcripts import AUDIO_FILE, column_roles, has_speakers_second, read_transcripts
 
 TEXT_SUFFIXES = (".normalized.txt", ".txt", ".lab")
 _AUDIO_FOLDERS = ("", "wavs", "wav", "clips", "audio")
@@ -85,8 +85,8 @@ def table(file: Path, folder: Folder) -> Iterator[Clip]:
     is_pipers = (file.parent / "wav").is_dir() and has_speakers_second(file, encoding)
     if is_pipers and not columns:
         columns = "audio,speaker,text"
-    rows = read_transcripts(file, encoding, columns)
-    yield from _listed(rows, file, folder)
+    for row in read_transcripts(file, encoding, columns):
+        yield from folder.clip(file.parent, row.audio, row.text, row.speaker or folder.speaker_by_folder(file.parent))
 
 
 def json_lines(file: Path, folder: Folder) -> Iterator[Clip]:
@@ -194,11 +194,6 @@ def files_under(folder: Path) -> list[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
         files += [Path(parent, name) for name in names if not name.startswith(".")]
     return sorted(files)
-
-
-def _listed(rows: list[Transcript], file: Path, folder: Folder) -> Iterator[Clip]:
-    for row in rows:
-        yield from folder.clip(file.parent, row.audio, row.text, row.speaker or folder.speaker_by_folder(file.parent))
 
 
 def _keyed(file: Path, folder: Folder) -> dict[str, str]:

@@ -53,7 +53,7 @@ def describe(findings: Sequence[Finding], name: str = "TTS list") -> list[str]:
     if not findings:
         return [f"The {name} fits the corpus: same symbols, same conventions, no row too long."]
     of_text = any(finding.kind not in AUDIO_KINDS for finding in findings)
-    advice = " (`plbert phonemize --run RUN --tts-list FILE` writes phonemes that fit)" * of_text
+    advice = " (`plbert phonemize --run RUN --tts-list FILE` writes phonemes that fit)" if of_text else ""
     lines = [f"The {name} needs a look{advice}:"]
     for finding in findings:
         numbers = finding.lines
@@ -74,9 +74,8 @@ def _other_conventions(
         faults["stress", "the corpus marks stress and the list doesn't"] = list(rows)
     sounds = [symbol for symbol in absent if symbol not in "ˈˌ"]
     if sounds:
-        faults["g2p", f"common in the corpus but absent here: {' '.join(sounds)}. Another G2P, or plain text?"] = list(
-            rows
-        )
+        message = f"common in the corpus but absent here: {' '.join(sounds)}. Another G2P, or plain text?"
+        faults["g2p", message] = list(rows)
 
     seen = _pairs_in(corpus)
     pairs = {line: list(pairwise(table.ids[s] for s in row if s in table.ids)) for line, row in rows.items()}

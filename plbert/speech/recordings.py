@@ -15,11 +15,13 @@ from plbert.core.records import Record
 from plbert.maps import SymbolTable
 from plbert.speech.aligner import Aligner, Sample
 from plbert.speech.audio import Span
+from plbert.speech.clips import Skipped
 from plbert.speech.features import Features
 from plbert.speech.scripts import Phone, Script
 from plbert.speech.split import held_out_names
 
 INDEX = "recordings.json"
+MISFIT = "its text doesn't fit its audio"
 
 
 class Recording(Record):
@@ -78,6 +80,10 @@ class Recordings:
     def suspects(self) -> list[Recording]:
         """The worst first."""
         return sorted((clip for clip in self.index.clips if clip.is_suspect), key=lambda clip: -clip.score)
+
+    def skipping_suspects(self) -> Skipped:
+        """A new account of skipped clips, which begins with the suspects."""
+        return Skipped({MISFIT: [clip.name for clip in self.suspects]} if self.suspects else {})
 
     @property
     def good(self) -> list[Recording]:

@@ -18,7 +18,7 @@ from plbert.speech.audio import AUDIO_SUFFIXES, Span
 from plbert.speech.clips import Skipped, some_of
 from plbert.speech.layouts import TEXT_SUFFIXES, files_under
 from plbert.speech.preparing import LONGEST_SECONDS, TOO_LONG
-from plbert.speech.recordings import Recordings
+from plbert.speech.recordings import MISFIT, Recording, Recordings
 from plbert.speech.timed_words import TimedClip, TimedWord
 from plbert.speech.transcripts import AUDIO_FILE, read_transcripts
 
@@ -39,6 +39,11 @@ class Suspect(Record):
     score: float  # 1 is the threshold
     words: list[str]  # the ones in doubt
     text: str
+
+    @classmethod
+    def of(cls, clip: Recording) -> "Suspect":
+        score = round(clip.score, 2)
+        return cls(name=clip.name, audio=str(clip.audio), score=score, words=clip.doubted_words, text=clip.text)
 
 
 class AlignmentRecord(Record):
@@ -72,16 +77,7 @@ def write_alignments(recordings: Recordings, folder: Path) -> AlignmentRecord:
         seconds=round(sum(clip.seconds for clip in aligned), 1),
         audio={clip.name: str(clip.audio.resolve()) for clip in aligned},
         spans={clip.name: clip.span for clip in aligned if clip.span},
-        suspects=[
-            Suspect(
-                name=clip.name,
-                audio=str(clip.audio),
-                score=round(clip.score, 2),
-                words=clip.doubted_words,
-                text=clip.text,
-            )
-            for clip in recordings.suspects
-        ],
+        suspects=[Suspect.of(clip) for clip in recordings.suspects],
         skipped=recordings.index.skipped,
     )
     record.write(folder / ALIGNMENT_RECORD)
@@ -137,7 +133,7 @@ def read_alignments(folder: Path, skipped: Skipped) -> list[TimedClip]:
         text = listed.get(grid) or (" ".join(read_text(transcripts[grid]).split()) if grid in transcripts else None)
         words, seconds = read_textgrid(file)
         if name in suspects:
-            skipped.add("its text doesn't fit its audio", name)
+            skipped.add(MISFIT, name)
         elif not words:
             skipped.add("its TextGrid has no words", name)
         elif seconds > LONGEST_SECONDS:

@@ -50,7 +50,9 @@ def installed_version(g2p: str) -> str:
         versions = [version(package) for package in known.packages]
     except PackageNotFoundError:
         raise InputError(f"{known.name} with {g2p} needs the extra plbert[{known.language}]: {known.advice}.") from None
-    return "/".join(versions + [espeak.installed()[0]] * (known.language == "zh"))  # it reads the Latin words
+    if known.language == "zh":  # espeak-ng reads its Latin words
+        versions.append(espeak.installed()[0])
+    return "/".join(versions)
 
 
 def open_reader(g2p: str) -> G2P:

@@ -28,9 +28,8 @@ class Espeak:
     def __init__(self, voice: str, ties: Sequence[str] = ()) -> None:
         """`ties` are pairs of letters. TIE is put inside a pair that is one phoneme, and APART inside any other."""
         self._voice = voice
-        self._pairs = (
-            re.compile("|".join(f"(?<={first})_?(?={second})" for first, second in map(tuple, ties))) if ties else None
-        )
+        between_letters = [f"(?<={first})_?(?={second})" for first, second in map(tuple, ties)]
+        self._pairs = re.compile("|".join(between_letters)) if ties else None
         self._library = _open_library()
         self._library.set_voice(voice)
         self._healthy = self._library.text_to_phonemes(_CANARY)
@@ -117,6 +116,5 @@ def _library_beside_program() -> Path | None:
     if program:
         prefixes += Path(program).resolve().parents[:2]
     patterns = ("lib/libespeak-ng.so*", "lib/libespeak-ng*.dylib", "libespeak-ng.dll")
-    return next(
-        (library for prefix in prefixes for pattern in patterns for library in sorted(prefix.glob(pattern))), None
-    )
+    libraries = (library for prefix in prefixes for pattern in patterns for library in sorted(prefix.glob(pattern)))
+    return next(libraries, None)

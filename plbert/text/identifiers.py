@@ -52,9 +52,9 @@ def read_identifiers(text: str, normalizer: Normalizer, rules: Rules) -> str:
     if _MAY_BE_NUMBER.search(text):
         text = _IP_ADDRESS.sub(lambda address: _with_signs_named(address[0], normalizer), text)
         text = _PHONE.sub(lambda number: _phone(number[0], normalizer), text)
-    return (
-        _SENTENCE.sub(lambda sentence: _unshouted(sentence[0], rules), text) if _MAY_BE_CAPITALS.search(text) else text
-    )
+    if _MAY_BE_CAPITALS.search(text):
+        text = _SENTENCE.sub(lambda sentence: _unshouted(sentence[0], rules), text)
+    return text
 
 
 def _plain(styled: str) -> str:
@@ -83,15 +83,13 @@ def _phone(written: str, normalizer: Normalizer) -> str:
     """
     groups = re.findall(r"\d+", written)
     sizes = [*map(len, groups)]
-    is_amount = (
-        "-" not in written and "(" not in written and sizes[0] <= 3 and {*sizes[1:]} == {3} and groups[0][0] != "0"
-    )
+    is_in_thousands = sizes[0] <= 3 and {*sizes[1:]} == {3} and groups[0][0] != "0"
+    is_amount = is_in_thousands and "-" not in written and "(" not in written
     if written[0] == "+":
         is_phone = sum(sizes) >= 9 and not (is_amount and groups[-1] == "000")
     elif len(groups) == 2:  # a range's ends are mostly round, or of one length
-        is_phone = (sizes == [3, 4] and "-" in written and not groups[1].endswith("0")) or (
-            groups[0][0] == "0" and sum(sizes) >= 9
-        )
+        is_local = sizes == [3, 4] and "-" in written and not groups[1].endswith("0")
+        is_phone = is_local or (groups[0][0] == "0" and sum(sizes) >= 9)
     else:
         is_range_of_amounts = all(re.fullmatch(r"[1-9]\d{0,2}( \d{3})*", part) for part in written.split("-", 1))
         is_phone = sum(sizes) >= 9 and not is_range_of_amounts and (3 in sizes or groups[0][0] == "0")

@@ -90,16 +90,13 @@ class Normalizer:
                     f"The language file's {key!r} needs an entry `other`, for all cases that it doesn't list."
                 )
         for key, fields in FIELDS.items() if self._reader else ():
-            for template in [*form.values()] if isinstance(form := forms[key], dict) else [form or ""]:
-                for field, filters in re.findall(r"\{(\w+)([^}]*)\}", template):
-                    for name, known in (
-                        (field, fields),
-                        *((filter_name, self._filters) for filter_name in filters.split("|")[1:]),
-                    ):
-                        if name not in known:
-                            raise InputError(
-                                f"The language file's {key!r} uses unknown {name!r}.{suggest(name, known)}"
-                            )
+            form = forms[key] or ""
+            templates = " ".join(form.values()) if isinstance(form, dict) else form
+            for field, filters in re.findall(r"\{(\w+)([^}]*)\}", templates):
+                used = [(field, fields), *((name, tuple(self._filters)) for name in filters.split("|")[1:])]
+                for name, known in used:
+                    if name not in known:
+                        raise InputError(f"The language file's {key!r} uses unknown {name!r}.{suggest(name, known)}")
 
     def digits(self, digits: str) -> str:
         """Reads a number digit by digit."""

@@ -214,18 +214,16 @@ class Pipeline:
                 heard = alone[0] if known else self.pronounce(" ".join(read))
                 spans = align(heard, alone if len(words) > 1 else [heard])
                 if spans is None and self._revised:  # a lone letter or an acronym may be read either way
-                    spans = align(
-                        heard, [self.pronounce(word) or sounds for word, sounds in zip(read, alone, strict=True)]
-                    )
+                    as_letters = [self.pronounce(word) or sounds for word, sounds in zip(read, alone, strict=True)]
+                    spans = align(heard, as_letters)
                 if spans is None and must_align:
                     raise UnspeakableError("not aligned", sentence)
                 if spans is None or self.pronounce.has_notation(heard):
                     heard = " ".join(alone)
                     spans = align(heard, alone) or []
                 if self.spec.lexicon or "\u0301" in sentence:
-                    heard, spans = _replaced(
-                        heard, spans, self.pronounce.overrides(words, [heard[a:b] for a, b in spans])
-                    )
+                    overrides = self.pronounce.overrides(words, [heard[start:end] for start, end in spans])
+                    heard, spans = _replaced(heard, spans, overrides)
                 result.words += words
                 result.starts += [offset + start for start, _ in spans]
                 result.ends += [offset + end for _, end in spans]

@@ -82,9 +82,8 @@ class TextSpec(Settings):
             return self
 
         def words_of(written: str) -> list[str]:
-            never_seen = self.revision < 3 and re.search(
-                r"\d", written
-            )  # its digits are spelled out before the look-up
+            # Before revision 3, digits are spelled out before a word is looked up.
+            never_seen = self.revision < 3 and re.search(r"\d", written)
             return [] if never_seen else tokenize(written, self.rules.split_hyphens)
 
         entries = read_lexicon(Path(file), words_of, self.rules.fold, JOINER if self.long_phones else "")

@@ -15,13 +15,8 @@ NO_VOWEL, OTHER_LANGUAGE, SPELLED_OUT = "no vowel", "read as another language", 
 _SYLLABLE = regex.compile(f"[{VOWELS}äãẽĩõũAEIOUWY\u0329]")
 # Dictionaries and G2Ps differ in how finely they write the same sound.
 _SAME_SOUND = str.maketrans("ɑɐæɛɪɔʊœʏʌɜɫɭɾɹʁʀcɟgβðɣɦʋ", "aaeeiouøyəəllrrrrkɡɡbdɡhv")
-_ONE_SYMBOL_FOR_TWO = str.maketrans(
-    dict(
-        zip(
-            "ʧʤʦʣʨʥSIWAOQY", ["tʃ", "dʒ", "ts", "dz", "tɕ", "dʑ", "ss", "aɪ", "aʊ", "eɪ", "oʊ", "əʊ", "ɔɪ"], strict=True
-        )
-    )
-)
+_TWO_SYMBOLS = ["tʃ", "dʒ", "ts", "dz", "tɕ", "dʑ", "ss", "aɪ", "aʊ", "eɪ", "oʊ", "əʊ", "ɔɪ"]
+_ONE_SYMBOL_FOR_TWO = str.maketrans(dict(zip("ʧʤʦʣʨʥSIWAOQY", _TWO_SYMBOLS, strict=True)))
 
 
 class Suspects:

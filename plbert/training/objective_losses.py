@@ -43,24 +43,22 @@ class ObjectiveMeter:
 
         def weigh(name: str | None, scores: Scores) -> ObjectiveLosses | None:
             parts = [held_out[name]] if name else list(held_out.values())
-            losses = {
-                objective.name: round(fmean(part[objective.name] for part in parts), 6) for objective in self._others
-            }
-            two = self._weights["phoneme"] * (scores.phoneme_loss or 0) + self._weights["word"] * (
-                scores.word_loss or 0
-            )
-            weighted, on_training_text = (
-                sum(self._weights[key] * by_objective[key] for key in by_objective)
-                for by_objective in (losses, trained_on)
-            )
+            losses = {key: round(fmean(part[key] for part in parts), 6) for key in trained_on}
+            evaluated = self._weighted({"phoneme": scores.phoneme_loss or 0, "word": scores.word_loss or 0})
+            weighted = self._weighted(losses)
+            on_training_text = self._weighted(trained_on)
             if scores.training_loss is None or not math.isfinite(scores.loss + weighted + on_training_text):
                 return None
-            on_training_text += two * scores.training_loss / scores.loss
+            on_training_text += evaluated * scores.training_loss / scores.loss
+            total = round(evaluated + weighted, 6)
             return ObjectiveLosses(
-                held_out=losses, weighted=round(two + weighted, 6), weighted_on_training_text=round(on_training_text, 6)
+                held_out=losses, weighted=total, weighted_on_training_text=round(on_training_text, 6)
             )
 
         return weigh
+
+    def _weighted(self, losses: dict[str, float]) -> float:
+        return sum(self._weights[name] * loss for name, loss in losses.items())
 
     @torch.no_grad()
     def _losses(self, model: PretrainingModel, batches: list[Batch], dtype: torch.dtype) -> dict[str, float]:

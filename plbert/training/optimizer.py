@@ -39,9 +39,8 @@ class Optimizer:
         norm = gathered(nn.utils.get_total_norm(gradients.values())) / loss_scale
         good = (norm + loss).isfinite()
         divisor = (norm / self._settings.clip).clamp(min=1) * loss_scale
-        self._muon(
-            {name: gradients.pop(name) for name in sorted(_MATRICES)}, divisor, good, factor * self._settings.matrix_lr
-        )
+        matrices = {name: gradients.pop(name) for name in sorted(_MATRICES)}
+        self._muon(matrices, divisor, good, factor * self._settings.matrix_lr)
         # Most rows of the word head get a signal only now and then, so it learns faster with a rate of its own.
         head = {name: gradients.pop(name) for name in ("word_head.weight", "word_head.bias")}
         self._adamw(head, divisor, good, factor * self._settings.word_head_lr)
@@ -59,10 +58,8 @@ class Optimizer:
     def _muon(self, gradients: dict[str, Tensor], divisor: Tensor, good: Tensor, rate: float) -> None:
         """Updates all matrices in one batch, since on a GPU small kernels cost more to launch than to run."""
         parameters = [self._parameters[name] for name in gradients]
-        local_gradients, momenta = (
-            [*map(local, gradients.values())],
-            [local(self.state[f"{name}.momentum"]) for name in gradients],
-        )
+        local_gradients = [*map(local, gradients.values())]
+        momenta = [local(self.state[f"{name}.momentum"]) for name in gradients]
         torch._foreach_div_(local_gradients, divisor)
         for gradient, momentum in zip(local_gradients, momenta, strict=True):
             torch.where(good, gradient, momentum, out=gradient)

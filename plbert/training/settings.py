@@ -30,7 +30,7 @@ def resolve_config(
     corpus_phonemes: int = sys.maxsize,
     for_voice: bool = False,
 ) -> Config:
-    """`own` is the config of a run that exists, and `source` stands for the model that a new run starts from."""
+    """`run_settings` are those of a run that exists, and `source` is the model that a new run starts from."""
     from_file = name is not None and name not in PRESETS and Path(name).is_file()
     file = read_yaml(Path(name)) if name and from_file else {}
     stated = (translate(file, str(name)) if is_original(file) else flat(file)) | flat(flags)

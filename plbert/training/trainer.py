@@ -107,6 +107,7 @@ class Trainer:
         model, evaluation = self._whole_model(), self._validator.latest
         if self.devices.is_first and not caught and (not evaluation or evaluation.step != self.step):
             evaluation = self._evaluate(model, callbacks)
+        checkpoint = self.run.checkpoint_at(self.step)
         return TrainResult(
             run=str(self.run.path),
             step=self.step,
@@ -118,9 +119,7 @@ class Trainer:
             weights_sha256=weights_sha256(model.state_dict()),
             phonemes_per_second=self._speed.overall,
             eval=evaluation,
-            readiness=assess(self.run.checkpoint_at(self.step), evaluation, self.run.probes)
-            if self.devices.is_first
-            else None,
+            readiness=assess(checkpoint, evaluation, self.run.probes) if self.devices.is_first else None,
         )
 
     def _loop(self, last_step: int, callbacks: Callbacks, checkpointer: Checkpointer, interrupt: Interrupt) -> int:

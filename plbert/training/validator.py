@@ -32,9 +32,8 @@ class Validator:
         self.validations: list[Validation] = list(state.validations) if state else []
         self._objectives = objectives
         # Sums under other weights can't be compared, so the run is then judged by its phoneme and word losses.
-        if state and any(
-            ".weight" in change or "losses." in change for change in tolerated_changes(config, state.config)
-        ):
+        changes = tolerated_changes(config, state.config) if state else []
+        if any(".weight" in change or "losses." in change for change in changes):
             self.validations = list(History(tuple(self.validations)).unweighted().validations)
         self.latest: Evaluation | None = state.eval if state else None
 

@@ -1,1 +1,1 @@
-"""All that knows the insides of StyleTTS2 and Kokoro. `published` and `symbols` need no torch."""
+"""All that knows the insides of StyleTTS2 and Kokoro. Only `published` needs no torch."""

@@ -122,10 +122,9 @@ class Download:
         return self._partial.stat().st_size
 
     def _matches(self, path: Path) -> bool:
+        algorithm = "sha1" if len(self.checksum) == 40 else "sha256"
         with path.open("rb") as file:
-            return (
-                hashlib.file_digest(file, "sha1" if len(self.checksum) == 40 else "sha256").hexdigest() == self.checksum
-            )
+            return hashlib.file_digest(file, algorithm).hexdigest() == self.checksum
 
 
 class _GrowingFile(io.FileIO):

@@ -55,13 +55,10 @@ class FileSource(Source):
         if kind == "xml":
             with open_bytes(file, self.name) as content:
                 yield from read_dump(content, self, options, drops)
-        elif kind in ("parquet", "table"):
-            rows = (
-                records.parquet_records(file, self.name)
-                if kind == "parquet"
-                else records.table_records(self._path, options)
-            )
-            yield from records.from_records(rows, self.name, options, drops)
+        elif kind == "parquet":
+            yield from records.from_records(records.parquet_records(file, self.name), self.name, options, drops)
+        elif kind == "table":
+            yield from records.from_records(records.table_records(self._path, options), self.name, options, drops)
         elif kind != "json" and options.phoneme_column:
             raise InputError(f"{self.name} has no columns, so --phoneme-column can't apply. Give --text-column too.")
         else:

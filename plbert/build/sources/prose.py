@@ -36,10 +36,9 @@ def read_lines(text: IO[str], name: str, options: ReadOptions, drops: Drops) -> 
         yield from from_records(records, name, options, drops)
     else:
         for is_text, block in groupby(chain([first], lines), key=bool):
-            for paragraph in (
-                _paragraphs((_unnumbered(line, name) for line in block), options.format) if is_text else ()
-            ):
-                yield from bounded(paragraph)
+            if is_text:
+                for paragraph in _paragraphs((_unnumbered(line, name) for line in block), options.format):
+                    yield from bounded(paragraph)
 
 
 def read_markdown(text: IO[str], name: str, options: ReadOptions, drops: Drops) -> Iterator[Document]:

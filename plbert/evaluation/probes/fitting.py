@@ -90,7 +90,7 @@ class Prober:
             for s in words.sentences
             if (encoded := self._encoded[s.tokens]) and s.tokens not in states
         }
-        title = "reading the probe's text" + ", untrained" * (name == "untrained")
+        title = "reading the probe's text, untrained" if name == "untrained" else "reading the probe's text"
         states.update(zip(new, token_states(self._encoders[name], list(new.values()), title), strict=True))
         return torch.stack([states[words.sentences[row].tokens][token] for row, token in words.places])
 

@@ -39,15 +39,15 @@ def probe_speech(task: SpeechTask, readers: Mapping[str, Reader]) -> dict[str, S
     trial = Trial(task, list(readings.values()))
     first = next(iter(readers))
     size = len(readers[first].symbols)
-    bare = trial.score(
-        BARE, readings[first], size, lambda ids: [F.one_hot(torch.tensor(row), size).byte() for row in ids]
-    )
+
+    def one_hot(utterances: list[list[int]]) -> list[Tensor]:
+        return [F.one_hot(torch.tensor(ids), size).byte() for ids in utterances]
 
     def score(title: str, encoder: Encoder | BranchedEncoder, name: str) -> Resampled:
-        return trial.score(
-            title, readings[name], encoder.shape.hidden, partial(hidden_states, encoder, title=f"reading with {title}")
-        )
+        states = partial(hidden_states, encoder, title=f"reading with {title}")
+        return trial.score(title, readings[name], encoder.shape.hidden, states)
 
+    bare = trial.score(BARE, readings[first], size, one_hot)
     scores = {name: score(name, reader.model, name) for name, reader in readers.items()}
     blank: dict[object, Resampled] = {}
     results = {}
@@ -77,11 +77,9 @@ class Trial:
         self.kept: list[int] = []
         self._targets: list[np.ndarray] = []
         for index, (targets, *clip_readings) in enumerate(zip(task.targets, *readings, strict=True)):
-            is_spoken = (
-                np.all([reading.spans[:, 1] > reading.spans[:, 0] for reading in clip_readings], axis=0)
-                if all(clip_readings)
-                else np.array(0)
-            )
+            is_spoken = np.array(0)
+            if all(clip_readings):
+                is_spoken = np.all([reading.spans[:, 1] > reading.spans[:, 0] for reading in clip_readings], axis=0)
             if is_spoken.mean() >= _MIN_MATCHED:
                 self.kept.append(index)
                 self._targets.append(np.where(is_spoken[:, None], targets, np.nan))
@@ -113,11 +111,8 @@ class Trial:
     ) -> Resampled:
         kept_readings = [reading for index in self.kept if (reading := readings[index])]
         features = prepare(states([reading.ids for reading in kept_readings]), self.fitted, size)
-        spans, targets = (
-            [torch.from_numpy(reading.spans) for reading in kept_readings],
-            map(torch.from_numpy, self._targets),
-        )
-        examples = list(map(Example, features, spans, targets))
+        spans = [torch.from_numpy(reading.spans) for reading in kept_readings]
+        examples = list(map(Example, features, spans, map(torch.from_numpy, self._targets)))
         done, steps, threads = count(1), len(_SEEDS) * steps_for(self.fitted), torch.get_num_threads()
         # The predictor is too small to gain from several threads, so its seeds run side by side with one each.
         pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))

@@ -33,23 +33,15 @@ class NumberReader:
         self, locale: Locale, reading: Reading, speller: Speller, wording: Wording, join: Callable[[str], str]
     ) -> None:
         self._locale, self._reading, self._wording, self._join = locale, reading, wording, join
-        self._ordinals = [
-            *reading.ordinals,
-            "ordinal",
-            *(name for name in speller.rulesets if name.startswith("ordinal")),
-        ]
+        cldr_ordinals = [name for name in speller.rulesets if name.startswith("ordinal")]
+        self._ordinals = [*reading.ordinals, "ordinal", *cldr_ordinals]
         dotted = "d." in locale.date_formats["long"].pattern
         self._ordinal_dot = dotted if reading.ordinal_dot is None else reading.ordinal_dot
 
         units = {symbol.replace("²", "2").replace("³", "3"): unit for symbol, unit in cldr.UNITS.items()} | cldr.UNITS
         units |= {symbol.lower(): unit for symbol, unit in units.items() if len(symbol) > 2 and symbol.isalpha()}
-        units |= {
-            "° C": "celsius",
-            "ºC": "celsius",
-            "° F": "fahrenheit",
-            "°c": "celsius",
-            "° c": "celsius",
-        } | cldr.own_unit_symbols(locale)
+        units |= {"° C": "celsius", "ºC": "celsius", "° F": "fahrenheit", "°c": "celsius", "° c": "celsius"}
+        units |= cldr.own_unit_symbols(locale)
         nouns = {symbol: Noun(code, in_full=True) for symbol, code in cldr.CURRENCY_CODES.items()}
         nouns |= {symbol.lower(): noun for symbol, noun in nouns.items() if symbol in _ALSO_IN_LOWER_CASE}
         named = units | cldr.CURRENCIES | cldr.own_currency_symbols(locale) | reading.symbols
@@ -133,7 +125,8 @@ class NumberReader:
             attaches = match["link"] == "'" or self._reading.suffixes or match["link"] == ":"
             said += (JOIN if attaches and suffix == suffix.lower() else " ") + suffix
         said = self._join(said) if JOIN in said else said
-        return " " * (before.isalnum() or before == "/") + said + " " * (after.isalnum() or after == "/")
+        left, right = (" " if side.isalnum() or side == "/" else "" for side in (before, after))
+        return left + said + right
 
     def _words(self, match: regex.Match[str]) -> str | None:
         wording = self._wording
@@ -143,19 +136,16 @@ class NumberReader:
             until = f" {wording.words['range']} " if match["until"] else ""
             return wording.time(match["hour"], match["minute"], match["seconds"]) + until
         if match["parts"]:  # a version or an address
-            return f" {wording.words.get('dot') or wording.words['point']} ".join(
-                wording.amount(Amount(part)) for part in match["parts"].split(".")
-            )
+            dot_word = wording.words.get("dot") or wording.words["point"]
+            return f" {dot_word} ".join(wording.amount(Amount(part)) for part in match["parts"].split("."))
         amount, symbol = _amount(match, "whole"), match["prefix"] or match["noun"]
         is_plain = not (symbol or match["scale"] or match["sign"] or match["divisor"])
         before = self._range_start(match, amount, is_plain)
         scale = wording.form(self._scales[match["scale"]], "", amount.value) if match["scale"] else ""
         dot = match["dot"] or ""
         if symbol:
-            context, pattern = (
-                match.string[max(0, match.start() - _CONTEXT) : match.start()],
-                self._reading.singular_after,
-            )
+            context = match.string[max(0, match.start() - _CONTEXT) : match.start()]
+            pattern = self._reading.singular_after
             singular = bool(pattern and regex.search(pattern, context))  # as in "a twenty dollar fee"
             said = wording.measure(amount, self._nouns[symbol], scale, before, singular)
             if match["prefix"] and match["noun"] and self._nouns[match["noun"]].name != self._nouns[symbol].name:
@@ -163,12 +153,9 @@ class NumberReader:
         elif dot and self._ordinal_dot and is_plain and _is_whole(amount):
             said, dot = before + wording.filters["ordinal" if len(amount.whole) < 4 else "year"](amount.whole), ""
         else:
-            said = before + (
-                self._plain(match, "whole")
-                if is_plain
-                else wording.amount(amount, wording.gender(scale) if scale else "cardinal")
-            )
-            said = f"{said} {scale}".strip()
+            gender = wording.gender(scale) if scale else "cardinal"
+            number = self._plain(match, "whole") if is_plain else wording.amount(amount, gender)
+            said = f"{before}{number} {scale}".strip()
         if match["divisor"]:
             said = wording.per(said, self._nouns[match["divisor"]].name)
         sign = {"+": wording.words.get("plus", "+"), None: ""}.get(match["sign"], wording.words["minus"])
@@ -230,9 +217,8 @@ class NumberReader:
             forms = {self._locale.plural_form(n): cldr.scale_word(self._locale, exponent, n) for n in samples}
             if all(forms.values()):
                 short = cldr.scale_word(self._locale, exponent, samples[1], "short")
-                abbreviations = (
-                    [short, short.rstrip("."), f"{short.rstrip('.')}."] if len(short.rstrip(".")) > 2 else []
-                )
+                bare = short.rstrip(".")
+                abbreviations = [short, bare, f"{bare}."] if len(bare) > 2 else []
                 scales |= dict.fromkeys(abbreviations, forms | {"other": forms.get("other") or forms["one"]})
                 scales |= {written: written for form in forms.values() for written in (form, form.lower())}
         return scales

@@ -38,11 +38,10 @@ class Amount(NamedTuple):
         """The amount as a number, exact enough to choose a plural form."""
         if self.fraction:
             return Decimal(f"{int(self.whole[-9:])}.5") if self.whole else Decimal(1)
-        return Decimal(
-            f"{int(self.whole[-12:] or 0)}.{int(self.decimals[:6]):0{len(self.decimals[:6])}}"
-            if self.decimals
-            else int(self.whole[-12:])
-        )
+        if not self.decimals:
+            return Decimal(int(self.whole[-12:]))
+        decimals = self.decimals[:6]
+        return Decimal(f"{int(self.whole[-12:] or 0)}.{int(decimals):0{len(decimals)}}")
 
 
 class Noun(NamedTuple):
@@ -111,9 +110,8 @@ class Wording:
         is_round = bool(scale) or (amount.whole.endswith("000000") and not amount.decimals)
         if is_round and (link := self.words.get("of")) and not said.endswith(self.filters["cardinal"]("1000")):
             said = f"{said} {link}"
-        return self._phrase(noun, Decimal(1) if singular else _LARGE if scale else amount.value).replace(
-            "{}", before + said
-        )
+        counted = Decimal(1) if singular else _LARGE if scale else amount.value
+        return self._phrase(noun, counted).replace("{}", before + said)
 
     def per(self, said: str, unit: str) -> str:
         word = self.words.get("per")

@@ -66,16 +66,11 @@ def fit_micro_batch(model: PretrainingModel, dtype: torch.dtype, phonemes: int, 
     copies = 3 if shards == 1 else 4 / shards
 
     def enlarged(count: int) -> Batch:
-        return Batch(
-            {
-                name: torch.zeros(
-                    (count, MAX_POSITIONS, *tensor.shape[2:]) if tensor.ndim > 1 else (longest[name],),
-                    dtype=tensor.dtype,
-                    device=device,
-                )
-                for name, tensor in sample.tensors.items()
-            }
-        )
+        tensors = {}
+        for name, tensor in sample.tensors.items():
+            shape = (count, MAX_POSITIONS, *tensor.shape[2:]) if tensor.ndim > 1 else (longest[name],)
+            tensors[name] = torch.zeros(shape, dtype=tensor.dtype, device=device)
+        return Batch(tensors)
 
     def attempt(count: int) -> None:
         reserve = [torch.empty(int(copies * parameter.numel()), device=device) for parameter in model.parameters()]
