@@ -1,6 +1,7 @@
 """The usual layouts of recordings. Each has a small reader, which knows its own files by name and yields `Clip`s."""
 
 import json
+import math
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -70,6 +71,9 @@ class Folder:
         if not audio:
             self.skipped.add(f"its audio is not in {base}", written)
             return
+        if span and not 0 <= span[0] < span[1] < math.inf:
+            self.skipped.add("its start and end mark no stretch of its audio", f"{written} at {span[0]:g} s")
+            return
         place = PurePosixPath(os.path.relpath(listed_in, self.root), AUDIO_FILE.sub("", written))
         name = "/".join(part for part in place.parts if part not in ("/", ".."))  # it becomes a path under --out
         yield Clip(f"{name}_{round(span[0] * 1000):08d}" if span else name, text, audio, speaker, span)
@@ -128,8 +132,7 @@ def kaldi(file: Path, folder: Folder) -> Iterator[Clip]:
     optional = (file.with_name("utt2spk"), file.with_name("segments"))
     speakers, segments = (_keyed(path, folder) if path.is_file() else {} for path in optional)
     for name, text in texts.items():
-        recording, *times = segments.get(name, name).split()
-        span = (float(times[0]), float(times[1])) if len(times) >= 2 else None
+        recording, span = _segment(segments[name], optional[1]) if name in segments else (name, None)
         if recording not in audio:
             folder.skipped.add(f"{file} doesn't list its audio", name)
         elif audio[recording].endswith("|"):
@@ -194,6 +197,14 @@ def files_under(folder: Path) -> list[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
         files += [Path(parent, name) for name in names if not name.startswith(".")]
     return sorted(files)
+
+
+def _segment(written: str, file: Path) -> tuple[str, Span]:
+    try:
+        recording, start, end, *_ = written.split()
+        return recording, (float(start), float(end))
+    except ValueError:
+        raise InputError(f"{file}: expected a recording, a start and an end, and found {written!r:.60}.") from None
 
 
 def _keyed(file: Path, folder: Folder) -> dict[str, str]:

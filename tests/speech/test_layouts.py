@@ -97,6 +97,20 @@ def test_subtitles_and_segments_are_parts_of_a_long_recording():
     assert ["never run" in reason for reason in skipped] == [True]
 
 
+@pytest.mark.parametrize("times", ["3 -1", "3 3", "-2 1", "0 inf", "nan 1"])
+def test_a_span_that_marks_no_audio_is_named(times):
+    kaldi = {"wav.scp": "r long.wav", "text": "u Ev.\nv Su.", "segments": f"u r 0 1\nv r {times}", "long.wav": ""}
+    clips, skipped = found(kaldi)
+    assert [clip.text for clip in clips] == ["Ev."]
+    assert list(skipped) == ["its start and end mark no stretch of its audio"]
+
+
+@pytest.mark.parametrize("segment", ["u", "u r 3", "u r 0,5 2,5"])
+def test_a_segment_without_both_times_is_refused(segment):
+    with pytest.raises(InputError, match="segments: expected a recording, a start and an end"):
+        found({"wav.scp": "r long.wav", "text": "u Ev.", "segments": segment, "long.wav": ""})
+
+
 def test_every_audio_file_is_used_or_named_and_the_bin_is_not_read():
     files = (
         each("{name}.wav") | each("{name}.txt", "{text}") | {"a.lab": "su geldi", "b.lab": "peki olmaz", "e.aiff": ""}
