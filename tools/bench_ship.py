@@ -3,7 +3,8 @@
     python tools/bench_ship.py VOICE SENTENCES.txt --python ENV/bin/python [--to kokoro-onnx sherpa-onnx]
 
 ENV has kokoro-onnx, sherpa-onnx and soundfile, and needs neither torch nor plbert. It runs the program of the export's
-model card, with the phonemes made beforehand. See judges.py for what else to install.
+model card, with the phonemes made beforehand. The first runtime's `--small` form is then compared with its large one,
+with 95% intervals from resampling sentences in pairs. See judges.py for what else to install.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import soundfile
+from bench_adapt import paired_interval
 from judges import Listener, for_judges, letter_errors, predicted_quality
 
 import plbert
@@ -76,19 +78,28 @@ def main() -> None:
     voice, listener = voice_of(export), Listener(base_language(language))
     _, style = choose_style(voice, None, language, export.record.tuned)
 
-    def judge(name: str, speech: Sequence[np.ndarray]) -> None:
+    def judge(name: str, speech: Sequence[np.ndarray]) -> list[np.ndarray]:
         narrow = [for_judges(samples) for samples in speech]
-        wrong, letters = letter_errors(texts, listener.hear(narrow)).sum(axis=0)
-        print(f"{name}: {wrong / letters:.1%} of letters wrong, quality {predicted_quality(narrow).mean():.2f}")
+        letters, quality = letter_errors(texts, listener.hear(narrow)), predicted_quality(narrow)
+        print(f"{name}: {np.divide(*letters.sum(axis=0)):.1%} of letters wrong, quality {quality.mean():.2f}")
+        return [letters, np.column_stack([quality, np.ones(len(quality))])]
 
-    for runtime in options.to:
-        folder = options.work / runtime
-        decibels = plbert.export(options.voice, to=runtime, out=folder)["max_difference"]
-        print(f"{runtime}: {(folder / 'model.onnx').stat().st_size / 1e6:.0f} MB, spectra {decibels:.2f} dB off")
-        judge(runtime, spoken_by_runtime(folder, [[piece.phonemes for piece in row] for row in pieces], options.python))
-    rows = [row[0].ids for row in pieces[:_TIMED_SENTENCES]]
-    speed = relative_speed(folder / "model.onnx", rows, style_for(style, len(rows[0])).numpy())
-    print(f"the graph runs at {speed:.2f} times the speed of the stock graph")
+    def ship(runtime: str, small: bool) -> list[np.ndarray]:
+        folder = options.work / (f"{runtime}-small" if small else runtime)
+        decibels = plbert.export(options.voice, to=runtime, out=folder, small=small)["max_difference"]
+        graph = folder / "model.onnx"
+        rows = [row[0].ids for row in pieces[:_TIMED_SENTENCES]]
+        speed = relative_speed(graph, rows, style_for(style, len(rows[0])).numpy())
+        megabytes = graph.stat().st_size / 1e6
+        print(
+            f"{folder.name}: {megabytes:.0f} MB, spectra {decibels:.2f} dB off, {speed:.2f} of the stock graph's speed"
+        )
+        phonemes = [[piece.phonemes for piece in row] for row in pieces]
+        return judge(folder.name, spoken_by_runtime(folder, phonemes, options.python))
+
+    large, *_ = [ship(runtime, small=False) for runtime in options.to]
+    letters, quality = map(paired_interval, large, ship(options.to[0], small=True))
+    print("small minus large: letters wrong {:+.1%} to {:+.1%}, quality {:+.2f} to {:+.2f}".format(*letters, *quality))
     speaker = Speaker(open_encoder(options.voice), voice, style)
     judge("say", [np.concatenate([speaker(piece.ids) for piece in row]) for row in pieces])
 

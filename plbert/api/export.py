@@ -56,6 +56,7 @@ def export(
     bridge: bool = True,
     weights: PathLike | None = None,
     style: PathLike | None = None,
+    small: bool = False,
     recordings: PathLike | None = None,
     tts_list: PathLike | None = None,
     val_list: PathLike | None = None,
@@ -73,6 +74,7 @@ def export(
     Returns what `plbert export --json` prints. The voice that the corpus was built for gives `to` and `tts_checkpoint`
     their defaults. An encoder that goes into a voice gets a text branch, unless `text_model` is "none".
     `weights` is a checkpoint of a fine-tune from the export `run`, and `style` the style that goes with it.
+    `small` halves the size of a voice for kokoro-onnx or sherpa-onnx.
     `recordings` adds all that a GPU fine-tune on them needs. `tts_list` and `val_list` are lists of one's own instead.
     """
     if recordings and (tts_list or val_list):
@@ -87,6 +89,8 @@ def export(
         )
     if (tts_config or recordings or tts_list or val_list) and choice.target.is_for_a_runtime:
         raise InputError(f"--to {to} ships a finished voice. The flags for a fine-tune go with --to kokoro.")
+    if small and not choice.target.is_for_a_runtime:
+        raise InputError("--small goes with --to kokoro-onnx or --to sherpa-onnx.")
     if style:
         choice = _with_style(choice, style)
     source = adopting_pipeline(source, mixture, must=bool(choice.voice))
@@ -134,6 +138,7 @@ def export(
         training_data,
         stock_voice=choice.stock_voice,
         tuned=is_tuned(source),
+        small=small,
     )
     target = choice.target(job)
     card = _card(source, target, data, readiness)

@@ -31,6 +31,7 @@ def command(
     ] = True,
     weights: Annotated[Path | None, Option(metavar="FILE", help="A checkpoint of a fine-tune from the export.")] = None,
     style: Annotated[str | None, Option(metavar="NAME|FILE", help="A style to ship with a Kokoro voice.")] = None,
+    small: Annotated[bool, Option("--small", help="Store a runtime's voice in 8 bits, at half the size.")] = False,
     tts_config: Annotated[
         Path | None, Option(metavar="FILE", help="Write a finished copy of this fine-tuning config.")
     ] = None,
@@ -57,6 +58,7 @@ def command(
         recordings=recordings,
         weights=weights,
         style=style,
+        small=small,
         columns=columns,
         encoding=encoding,
         g2p=g2p,

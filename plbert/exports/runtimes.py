@@ -80,7 +80,7 @@ class Runtime(Target):
         from plbert.exports.voice_graph import write_graph
 
         # The check then runs on other lengths than the traced one.
-        write_graph(self._voice, [*self._sentences[1][:12], 0], self.metadata(), folder / GRAPH)
+        write_graph(self._voice, [*self._sentences[1][:12], 0], self.metadata(), self.job.small, folder / GRAPH)
         self.write_styles_and_symbols(folder)
 
     def check(self, folder: Path) -> float:

@@ -33,6 +33,7 @@ class ExportJob:
     training_data: TrainingData = field(default_factory=TrainingData)
     stock_voice: str | None = None
     tuned: bool = False
+    small: bool = False  # a runtime's graph stores the voice in 8 bits
     extra_files: Mapping[str, str] = field(default_factory=dict)  # their text, by name
 
 

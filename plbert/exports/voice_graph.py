@@ -37,7 +37,7 @@ class WholeVoice(nn.Module):
 
 
 @torch.no_grad()
-def write_graph(voice: WholeVoice, ids: Sequence[int], metadata: Mapping[str, str], file: Path) -> None:
+def write_graph(voice: WholeVoice, ids: Sequence[int], metadata: Mapping[str, str], small: bool, file: Path) -> None:
     """By tracing `ids`, since the shapes depend on the input's values."""
     traced = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
@@ -54,7 +54,7 @@ def write_graph(voice: WholeVoice, ids: Sequence[int], metadata: Mapping[str, st
         )
     model = onnx.load_from_string(traced.getvalue())
     traced.close()
-    _shrink(model.graph)
+    _shrink(model.graph, small)
     helper.set_model_props(model, dict(metadata))
     onnx.save(model, file)
 
@@ -84,26 +84,40 @@ def check_graph(file: Path, voice: WholeVoice, style: Tensor, sentences: Sequenc
     return largest
 
 
-def _shrink(graph: onnx.GraphProto) -> None:
-    """Stores the text model in 8 bits and the voice in 16. onnxruntime widens both as it loads, so no speed is lost."""
-    stored, widening, nodes = [], [], []
-    for tensor in graph.initializer:
-        if _is_large(tensor):
-            stored.append(numpy_helper.from_array(numpy_helper.to_array(tensor).astype("f2"), f"{tensor.name}.half"))
-            widening.append(helper.make_node("Cast", [stored[-1].name], [tensor.name], to=TensorProto.FLOAT))
-        else:
-            stored.append(tensor)
+def _shrink(graph: onnx.GraphProto, small: bool) -> None:
+    """Stores the text model in 8 bits, and the voice in 16 or, if `small`, in 8. onnxruntime widens them on loading."""
+    widening, nodes = [], []
+    for tensor in filter(_is_large, graph.initializer):
+        widening += (_in_8_bits if small else _in_16_bits)(tensor.name, numpy_helper.to_array(tensor))
     for node in graph.node:
-        if node.op_type != "Constant" or not _is_large(node.attribute[0].t):
+        if node.op_type == "Constant" and _is_large(node.attribute[0].t):
+            widening += _in_8_bits(node.output[0], numpy_helper.to_array(node.attribute[0].t))
+        else:
             nodes.append(node)
-            continue
-        name, weights = node.output[0], numpy_helper.to_array(node.attribute[0].t)
-        scales = np.abs(weights).max(axis=-1, keepdims=True).clip(min=1e-12) / 127
-        stored.append(numpy_helper.from_array((weights / scales).round().astype("i1"), f"{name}.bytes"))
-        stored.append(numpy_helper.from_array(scales, f"{name}.scales"))
-        widening.append(helper.make_node("Cast", [f"{name}.bytes"], [f"{name}.steps"], to=TensorProto.FLOAT))
-        widening.append(helper.make_node("Mul", [f"{name}.steps", f"{name}.scales"], [name]))
-    graph.CopyFrom(helper.make_graph([*widening, *nodes], graph.name, graph.input, graph.output, stored))
+    kept = [tensor for tensor in graph.initializer if not _is_large(tensor)]
+    graph.CopyFrom(helper.make_graph([*widening, *nodes], graph.name, graph.input, graph.output, kept))
+
+
+def _in_16_bits(name: str, weights: np.ndarray) -> list[onnx.NodeProto]:
+    return [
+        _constant(f"{name}.half", weights.astype("f2")),
+        helper.make_node("Cast", [f"{name}.half"], [name], to=TensorProto.FLOAT),
+    ]
+
+
+def _in_8_bits(name: str, weights: np.ndarray) -> list[onnx.NodeProto]:
+    """Each row has a scale of its own."""
+    scales = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True).clip(min=1e-12) / 127
+    return [
+        _constant(f"{name}.bytes", (weights / scales).round().astype("i1")),
+        _constant(f"{name}.scales", scales),
+        helper.make_node("Cast", [f"{name}.bytes"], [f"{name}.steps"], to=TensorProto.FLOAT),
+        helper.make_node("Mul", [f"{name}.steps", f"{name}.scales"], [name]),
+    ]
+
+
+def _constant(name: str, values: np.ndarray) -> onnx.NodeProto:
+    return helper.make_node("Constant", [], [name], value=numpy_helper.from_array(values))
 
 
 def _is_large(tensor: TensorProto) -> bool:

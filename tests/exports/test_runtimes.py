@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import onnx
 import pytest
 import soundfile
 import torch
@@ -43,8 +44,21 @@ def test_the_cards_program_says_what_say_does_without_torch(tuned, runtime):
         plbert.export(folder)
 
 
+def test_the_small_form_stores_the_voice_in_8_bits_and_passes_the_same_check(tuned, monkeypatch):
+    def stored_bytes(small):
+        plbert.export("voices/tr", to="kokoro-onnx", out=f"small-{small}", small=small, **tuned)
+        graph = onnx.load(f"small-{small}/model.onnx").graph
+        constants = [node for node in graph.node if node.op_type == "Constant"]
+        return sum(len(node.attribute[0].t.raw_data) for node in constants if "synthesiser." in node.output[0])
+
+    monkeypatch.setattr(voice_graph, "_LEAST_SHRUNK", 500)  # or this voice's tensors would stay as they are
+    assert 0 < stored_bytes(small=True) < 0.6 * stored_bytes(small=False)
+    with pytest.raises(InputError, match="--small goes with"):
+        plbert.export("voices/tr", out="other", small=True)
+
+
 def test_a_graph_that_differs_from_the_voice_is_discarded(tuned, monkeypatch):
-    def silence_a_layer(graph):
+    def silence_a_layer(graph, small):
         tensor = next(tensor for tensor in graph.initializer if tensor.name.endswith("conv_post.weight"))
         tensor.raw_data = bytes(len(tensor.raw_data))
 
