@@ -27,7 +27,7 @@ from plbert.text.spec import VERBATIM
 from plbert.text.utterance import Utterance
 
 _DIMENSIONS = 16
-_GAIN = 300.0  # the word vectors' length where they enter the encoder; see "The text branch" in the manual
+_GAIN = 300.0  # the word vectors' length; it is large because the recipes train the encoder at a tiny learning rate
 _FITTED_WORDS, _HELD_OUT_WORDS = 5_000, 20_000
 _BATCH = 16
 _MIN_WORDS_RIGHT, _MAX_UNKNOWN_PIECES, _MAX_PIECES_A_WORD = 0.75, 0.05, 4

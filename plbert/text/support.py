@@ -25,13 +25,13 @@ LEVELS = {
 
 
 class Measured(Record):
-    """Shares between 0 and 1. `docs/results.md` says what each is of."""
+    """Shares between 0 and 1. `docs/results.md` explains those that have no comment here."""
 
     numbers: float | None = Field(None, exclude_if=is_absent)
-    numbers_by_cldr_alone: float | None = Field(None, exclude_if=is_absent)
+    numbers_by_cldr_alone: float | None = Field(None, exclude_if=is_absent)  # with no language file
     sentences_lost: float | None = Field(None, exclude_if=is_absent)
-    wrong_splits: float | None = Field(None, exclude_if=is_absent)
-    notation: float | None = Field(None, exclude_if=is_absent)
+    wrong_splits: float | None = Field(None, exclude_if=is_absent)  # rows that start in mid-sentence
+    notation: float | None = Field(None, exclude_if=is_absent)  # rows whose words hold anything but IPA
     lexicon_words: float | None = Field(None, exclude_if=is_absent)
     lexicon_phones: float | None = Field(None, exclude_if=is_absent)
     stress: dict[str, float] | None = Field(None, exclude_if=is_absent)  # by G2P or accentor
