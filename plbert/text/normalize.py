@@ -91,12 +91,14 @@ class Normalizer:
                 )
         for key, fields in FIELDS.items() if self._reader else ():
             form = forms[key] or ""
-            templates = " ".join(form.values()) if isinstance(form, dict) else form
-            for field, filters in re.findall(r"\{(\w+)([^}]*)\}", templates):
-                used = [(field, fields), *((name, tuple(self._filters)) for name in filters.split("|")[1:])]
-                for name, known in used:
-                    if name not in known:
-                        raise InputError(f"The language file's {key!r} uses unknown {name!r}.{suggest(name, known)}")
+            for template in form.values() if isinstance(form, dict) else [form]:
+                self._check_template(key, template, fields)
+
+    def _check_template(self, key: str, template: str, fields: tuple[str, ...]) -> None:
+        for field, filters in re.findall(r"\{(\w+)([^}]*)\}", template):
+            for name, known in [(field, fields), *((name, self._filters) for name in filters.split("|")[1:])]:
+                if name not in known:
+                    raise InputError(f"The language file's {key!r} uses unknown {name!r}.{suggest(name, known)}")
 
     def digits(self, digits: str) -> str:
         """Reads a number digit by digit."""

@@ -125,6 +125,7 @@ def test_no_text_breaks_the_reader_or_leaves_a_digit(lang, text):
         ("rules: [{match: (a), say: '{1|romn}'}]", "'roman'"),
         ("reading: {date: '{dya}'}", "dya"),
         ("reading: {symbols: {x: furlongs}}", "furlongs"),
+        ("reading: {time: {'07': '{hour', '09': '{bogus}', other: '{hour}'}}", "bogus"),
         ("extends: xx", "no file"),
     ],
 )
