@@ -77,6 +77,8 @@ def main() -> None:
     pieces = plbert.phonemize(texts, run=options.voice, for_speech=True)
     voice, listener = voice_of(export), Listener(base_language(language))
     _, style = choose_style(voice, None, language, export.record.tuned)
+    phonemes = [[piece.phonemes for piece in row] for row in pieces]
+    rows = [row[0].ids for row in pieces[:_TIMED_SENTENCES]]
 
     def judge(name: str, speech: Sequence[np.ndarray]) -> list[np.ndarray]:
         narrow = [for_judges(samples) for samples in speech]
@@ -88,13 +90,11 @@ def main() -> None:
         folder = options.work / (f"{runtime}-small" if small else runtime)
         decibels = plbert.export(options.voice, to=runtime, out=folder, small=small)["max_difference"]
         graph = folder / "model.onnx"
-        rows = [row[0].ids for row in pieces[:_TIMED_SENTENCES]]
         speed = relative_speed(graph, rows, style_for(style, len(rows[0])).numpy())
         megabytes = graph.stat().st_size / 1e6
         print(
             f"{folder.name}: {megabytes:.0f} MB, spectra {decibels:.2f} dB off, {speed:.2f} of the stock graph's speed"
         )
-        phonemes = [[piece.phonemes for piece in row] for row in pieces]
         return judge(folder.name, spoken_by_runtime(folder, phonemes, options.python))
 
     large, *_ = [ship(runtime, small=False) for runtime in options.to]

@@ -35,7 +35,8 @@ class Material:
 
 def prepare_material(recordings: Recordings, source: Pretrained, most_seconds: float) -> Material:
     """Memory is bounded, since only `most_seconds` of the training clips are taken."""
-    skipped = recordings.skipping_suspects()
+    skipped = Skipped()
+    recordings.skip_suspects(skipped)
     spoken: Counter[str] = Counter()
     for clip in recordings.training:
         spoken[clip.speaker] += round(clip.seconds)

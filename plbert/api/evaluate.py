@@ -147,11 +147,12 @@ def _lists_recordings(source: Source) -> bool:
 
 
 def _speech_task(source: Source, pipeline: Pipeline) -> SpeechTask:
+    skipped = Skipped()
     if source.path.is_dir() and is_aligned(source.path):
-        skipped = Skipped()
         return speech_task(source.name, read_alignments(source.path, skipped), skipped)
     recordings = prepare_recordings(source, pipeline, quiet=True)
-    skipped = Skipped(recordings.index.skipped | recordings.skipping_suspects().names)
+    skipped.names |= recordings.index.skipped
+    recordings.skip_suspects(skipped)
     return speech_task(source.name, timed_clips(recordings), skipped)
 
 

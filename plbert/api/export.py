@@ -207,8 +207,8 @@ def text_model_for(source: Pretrained, mixture: Mixture | None, choice: Choice, 
             "exchanged. Export its run instead."
         )
     is_for_a_fine_tune = choice.voice and not choice.target.is_for_a_runtime
-    has_text = mixture and has_written_words(mixture) and source.corpora
-    if not asked and is_for_a_fine_tune and has_text and not isinstance(source.origin, Export):
+    adds_by_default = not asked and is_for_a_fine_tune and not isinstance(source.origin, Export)
+    if adds_by_default and mixture and has_written_words(mixture) and source.corpora:
         name = MULTILINGUAL_BERT
     if name or source.branch:
         choice.target.check_takes_branch()

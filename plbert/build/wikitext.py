@@ -76,6 +76,7 @@ def paragraphs(
 
     Each template that leaves a hole is counted in `holes`.
     """
+    holes = Counter() if holes is None else holes
     renderer = _Renderer(wiki, templates)
     text = renderer.render(_UNKNOWNS.sub(HOLE, wikitext))
     text = _INLINE_TAG.sub(lambda tag: " " if tag[1] else "", _BLOCK_TAG.sub("\n\n", text))
@@ -89,9 +90,7 @@ def paragraphs(
         if bare and bare[0] not in "=*#:;|!" and not bare.startswith("----"):
             lines.append(line)
             continue
-        paragraph = (
-            _finish(" ".join(lines), [*renderer.unknown], Counter() if holes is None else holes) if lines else ""
-        )
+        paragraph = _finish(" ".join(lines), [*renderer.unknown], holes) if lines else ""
         if paragraph:
             yield paragraph
         lines = []

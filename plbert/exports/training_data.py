@@ -13,7 +13,7 @@ from plbert.core.files import write_text
 from plbert.maps import SymbolTable
 from plbert.speech.audio import SAMPLE_RATE
 from plbert.speech.audio_check import LONGEST_SECONDS, SHORTEST_SECONDS
-from plbert.speech.clips import speaker_number, with_samples
+from plbert.speech.clips import Skipped, speaker_number, with_samples
 from plbert.speech.features import levelled
 from plbert.speech.list_check import Finding
 from plbert.speech.recordings import Recording, Recordings, symbol_fault
@@ -47,7 +47,8 @@ class TrainingData:
 
     @classmethod
     def from_recordings(cls, recordings: Recordings, table: SymbolTable) -> Self:
-        skipped = recordings.skipping_suspects()
+        skipped = Skipped()
+        recordings.skip_suspects(skipped)
         lists = {}
         for key, clips in (("train_data", recordings.training), ("val_data", recordings.held_out)):
             rows: list[Transcript] = []

@@ -129,10 +129,11 @@ def festival(file: Path, folder: Folder) -> Iterator[Clip]:
 def kaldi(file: Path, folder: Folder) -> Iterator[Clip]:
     """`wav.scp` and `text`, and perhaps `utt2spk` and `segments`."""
     audio, texts = _keyed(file, folder), _keyed(file.with_name("text"), folder)
-    optional = (file.with_name("utt2spk"), file.with_name("segments"))
+    segments_file = file.with_name("segments")
+    optional = (file.with_name("utt2spk"), segments_file)
     speakers, segments = (_keyed(path, folder) if path.is_file() else {} for path in optional)
     for name, text in texts.items():
-        recording, span = _segment(segments[name], optional[1]) if name in segments else (name, None)
+        recording, span = _segment(segments[name], segments_file) if name in segments else (name, None)
         if recording not in audio:
             folder.skipped.add(f"{file} doesn't list its audio", name)
         elif audio[recording].endswith("|"):

@@ -81,9 +81,9 @@ class Recordings:
         """The worst first."""
         return sorted((clip for clip in self.index.clips if clip.is_suspect), key=lambda clip: -clip.score)
 
-    def skipping_suspects(self) -> Skipped:
-        """A new account of skipped clips, which begins with the suspects."""
-        return Skipped({MISFIT: [clip.name for clip in self.suspects]} if self.suspects else {})
+    def skip_suspects(self, skipped: Skipped) -> None:
+        for clip in self.suspects:
+            skipped.add(MISFIT, clip.name)
 
     @property
     def good(self) -> list[Recording]:

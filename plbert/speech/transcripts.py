@@ -19,7 +19,18 @@ _HEADINGS = {
     "normalized": "normalized normalised normalized_text normalised_text text_normalized normalized_transcription",
     "speaker": "speaker speaker_id speaker_name client_id spk",
 }
-_UNUSED_HEADINGS = "id duration length seconds wav_filesize gender age language locale split"
+_UNUSED_HEADINGS = (
+    "id",
+    "duration",
+    "length",
+    "seconds",
+    "wav_filesize",
+    "gender",
+    "age",
+    "language",
+    "locale",
+    "split",
+)
 _SENTENCE_END = re.compile(r"[.!?…,;।。？！][\"”»']?$")
 _EXAMPLE = "--columns audio,text,speaker, --columns audio,speaker,text or --columns audio,text,normalized"
 
@@ -107,8 +118,7 @@ def _by_header(path: Path, header: list[str]) -> list[str]:
     roles = column_roles(header)
     # A column that we don't know might be the speaker, or the audio, under another name.
     is_sure = "speaker" in roles and "audio" in roles and header[roles.index("audio")] not in ("id", "name")
-    unused = _UNUSED_HEADINGS.split()
-    unknown = [name for name, role in zip(header, roles, strict=True) if role == "-" and name not in unused]
+    unknown = [name for name, role in zip(header, roles, strict=True) if role == "-" and name not in _UNUSED_HEADINGS]
     if unknown and not is_sure and "file_name" in header:  # Hugging Face's layout, which allows any further columns
         say(f"{path}: the column(s) {', '.join(unknown)} are not used. If one is the speaker, say so with --columns.")
         return roles

@@ -21,9 +21,10 @@ class SymbolCode(Objective):
         assert self.subspace
         self.weight, count = config.losses.symbol, len(mixture.maps.symbols)
         self._chances = injection_chances(mixture.maps.symbols, mixture.frequencies(config.mix)[0])
-        codes = np.eye(count, self.subspace.size)
-        if count > self.subspace.size:
-            codes = np.random.default_rng(0).normal(size=codes.shape)
+        if count <= self.subspace.size:
+            codes = np.eye(count, self.subspace.size)
+        else:
+            codes = np.random.default_rng(0).normal(size=(count, self.subspace.size))
         self._codes = torch.from_numpy(codes / np.linalg.norm(codes, axis=1, keepdims=True)).float()
 
     @classmethod
