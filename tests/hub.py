@@ -8,15 +8,16 @@ from urllib.parse import unquote, urlsplit
 
 from huggingface_hub import constants
 
+from plbert.core.hub import _REVISIONS
 from tests.helpers import serving
-
-REVISION = "a" * 40
 
 
 def hub(repository, files, card=None):
+    revision = _REVISIONS.get(repository, "a" * 40)
+
     def entry(name):
         if name not in files:
-            return {"type": "directory", "path": name, "oid": REVISION}
+            return {"type": "directory", "path": name, "oid": revision}
         return {"type": "file", "path": name, "size": len(files[name]), "oid": hashlib.sha1(files[name]).hexdigest()}
 
     folders = sorted({name.rpartition("/")[0] for name in files} - {""})
@@ -28,7 +29,7 @@ def hub(repository, files, card=None):
             kind, name = re.fullmatch(r"/?([^/]*)/?[^/]*/?(.*)", rest).groups()
             if found and kind in ("", "revision"):
                 siblings = [{"rfilename": name} for name in files]
-                self.reply({"id": repository, "sha": REVISION, "siblings": siblings, "cardData": card or {}})
+                self.reply({"id": repository, "sha": revision, "siblings": siblings, "cardData": card or {}})
             elif kind == "tree" and name in ("", *folders):
                 deep = "recursive=true" in url.query.lower()
                 inside = [p for p in [*folders, *files] if p.rpartition("/")[0] == name or (deep and not name)]
@@ -49,7 +50,7 @@ def hub(repository, files, card=None):
         def reply(self, body, status=200, tag=""):
             body = body if isinstance(body, bytes) else json.dumps(body).encode()
             self.send_response(status)
-            headers = {"Content-Length": len(body), "X-Repo-Commit": REVISION, "ETag": f'"{tag}"'}
+            headers = {"Content-Length": len(body), "X-Repo-Commit": revision, "ETag": f'"{tag}"'}
             for name, value in (headers | ({"X-Error-Code": "EntryNotFound"} if status == 404 else {})).items():
                 self.send_header(name, str(value))
             self.end_headers()

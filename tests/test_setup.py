@@ -21,13 +21,13 @@ def with_cards(*lines):
 @pytest.mark.parametrize(
     ("cards", "build"),
     [
-        ([], "cpu"),
-        (["NVIDIA-SMI has failed because it couldnt communicate with the driver"], "cpu"),
-        (["580.65.06, 8.9"], "pypi"),
-        (["580.65.06, 8.9", "580.65.06, 6.1"], "cu126"),
-        (["550.54.15, 7.5"], "cu126"),
-        (["570.86.10, 12.0"], "cu128"),
-        (["515.43.04, 8.6"], "none"),
+        ([], "2.13.0 cpu"),
+        (["NVIDIA-SMI has failed because it couldnt communicate with the driver"], "2.13.0 cpu"),
+        (["580.65.06, 8.9"], "2.13.0 pypi"),
+        (["580.65.06, 8.9", "580.65.06, 6.1"], "2.13.0 cu126"),
+        (["550.54.15, 7.5"], "2.13.0 cu126"),
+        (["570.86.10, 12.0"], "2.11.0 cu128"),
+        (["515.43.04, 8.6"], "2.13.0 none"),
     ],
 )
 def test_the_build_of_torch_suits_the_driver_and_the_card(cards, build):

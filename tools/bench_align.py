@@ -37,10 +37,23 @@ from plbert.speech.textgrids import read_textgrid
 
 _ADDED_SECONDS, _NOISE_DECIBELS = 1, 20
 _random = np.random.default_rng(0)
+
+
+def with_reverberation(samples: np.ndarray, seconds: float = 1, decibels: float = -6) -> np.ndarray:
+    """In a room that rings for `seconds`, and whose reverberation has `decibels` against the direct sound."""
+    times = np.arange(round(seconds * SAMPLE_RATE)) / SAMPLE_RATE
+    response = _random.normal(size=len(times)) * 10 ** (-3 * times / seconds)
+    response *= 10 ** (decibels / 20) / np.linalg.norm(response)
+    response[0] = 1
+    size = len(samples) + len(response)
+    return np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size), size)
+
+
 CHANGES: dict[str, Callable[[np.ndarray], tuple[np.ndarray, int]]] = {
     "as they are": lambda x: (x, SAMPLE_RATE),
     "added silence": lambda x: (np.pad(x, _ADDED_SECONDS * SAMPLE_RATE), SAMPLE_RATE),
     "added noise": lambda x: (x + _random.normal(0, x.std() / 10 ** (_NOISE_DECIBELS / 20), len(x)), SAMPLE_RATE),
+    "added reverberation": lambda x: (with_reverberation(x), SAMPLE_RATE),
     "44.1 kHz stereo": lambda x: (np.outer(resample(x, SAMPLE_RATE, 44_100), [2, 1]), 44_100),
 }
 

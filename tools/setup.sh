@@ -3,20 +3,19 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 bin=.venv/bin
-torch=torch==2.13.0 # the version that the tests have run with
 
 has() { command -v "$1" >/dev/null 2>&1; }
 give_up() { printf '%s Run this, then try again:\n  %s\n' "$1" "$2" >&2; exit 1; }
 announce() { echo "About to run: $*"; "$@"; }
 
 make_environment() {
-  for python in "${PYTHON:-python3}" python3.13 python3.12 python3.11; do
-    if has "$python" && "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+  for python in "${PYTHON:-python3}" python3.14 python3.13 python3.12 python3.11; do
+    if has "$python" && "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))'; then
       announce "$python" -m venv .venv || give_up "Python can't make a virtual environment." "sudo apt-get install python3-venv"
       return
     fi
   done
-  give_up "plbert needs Python 3.11 or newer." "make setup PYTHON=/path/to/python3.11"
+  give_up "plbert needs Python 3.11 to 3.14." "make setup PYTHON=/path/to/python3.11"
 }
 
 install_espeak() {
@@ -47,9 +46,13 @@ torch_build() {
     }'
 }
 
+# The version that the tests have run with, or else the last one that was built for CUDA 12.8.
+torch_version() { if [ "$1" = cu128 ]; then echo 2.11.0; else echo 2.13.0; fi; }
+
 install_torch() {
-  local build
+  local build torch
   build=$(torch_build)
+  torch=torch==$(torch_version "$build")
   if [ "$build" = none ] || { [ "$build" = cpu ] && nvidia-smi -L 2>/dev/null | grep GPU >/dev/null; }; then
     give_up "The NVIDIA driver is older than 525, which torch needs." "sudo ubuntu-drivers install  # or your system's way"
   elif [ "$build" = pypi ]; then
@@ -62,14 +65,14 @@ install_torch() {
   fi
 }
 
-[ "${1:-}" != --torch-build ] || { torch_build; exit; }
+[ "${1:-}" != --torch-build ] || { build=$(torch_build); echo "$(torch_version "$build") $build"; exit; }
 [ -x $bin/pip ] || make_environment
 has espeak-ng || install_espeak
 if ! cmp -s pyproject.toml .venv/installed.toml; then
   $bin/pip show -q torch 2>/dev/null || install_torch
   announce $bin/pip install -q -e '.[dev]'
-  # The tests hold our Kokoro to that package's. Its dependencies are large, and would replace phonemizer with a fork.
-  announce $bin/pip install -q --no-deps --ignore-requires-python kokoro loguru
+  # The tests compare plbert with these packages. Their dependencies would replace phonemizer with a fork.
+  announce $bin/pip install -q --no-deps --ignore-requires-python kokoro 'kokoro-onnx>=0.6' loguru
   cp pyproject.toml .venv/installed.toml
   echo "Ready. To use plbert in this shell: source .venv/bin/activate"
 fi

@@ -8,15 +8,20 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from plbert.adapting.spectra import HOP, Channel, band_power, kokoro_energy, power_spectrum
+from plbert.adapting.spectra import (
+    SPECTRA_A_SECOND,
+    Channel,
+    band_power,
+    kokoro_energy,
+    power_spectrum,
+    without_interference,
+)
 from plbert.maps import SymbolTable
 from plbert.speech import features
-from plbert.speech.audio import SAMPLE_RATE
 from plbert.speech.recordings import Recording, Recordings
 from plbert.voice.network.synthesiser import FRAMES_A_SECOND
 
 _SILENT_FRAMES = 14  # before and after the speech, about as many as Kokoro's own speech has
-_FINE_FRAMES_A_SECOND = SAMPLE_RATE // HOP
 _LONGEST_UNVOICED, _VOICED_MARGIN = 16, 2  # half frames
 _ONSET_SECONDS, _DECAY_SECONDS = 0.04, 0.08  # a pause is silenced, apart from this much next to its words
 
@@ -57,13 +62,13 @@ def make_example(
     """The example has no speaker, states or durations yet."""
     phones = recordings.phones(clip)
     power = power_spectrum(torch.from_numpy(features.levelled(samples)))
-    channel = Channel.of(power)
-    times = np.arange(power.shape[1]) / _FINE_FRAMES_A_SECOND
+    channel = Channel.of(band_power(power))
+    times = np.arange(power.shape[1]) / SPECTRA_A_SECOND
     starts, ends = phones.word_times.T
     in_word = (times[:, None] >= starts - _ONSET_SECONDS) & (times[:, None] <= ends + _DECAY_SECONDS)
     is_speech = torch.from_numpy(in_word.any(axis=1))
-    interference = channel.interference(power)
-    voice = (power - interference).clamp(min=0) * is_speech
+    interference = channel.interference(band_power(power))
+    voice = without_interference(power, interference) * is_speech
     tracked = recordings.features(clip).pitch
     pitch = tracked[np.minimum(times * features.FRAMES_A_SECOND, len(tracked) - 1).astype(int)]
 
@@ -86,7 +91,7 @@ def make_example(
         pitch=trimmed(_continuous(pitch, is_speech)),
         energy=kokoro_energy(trimmed(voice)),
         bands=trimmed(band_power(voice)),
-        interference=trimmed(band_power(interference) * is_speech),
+        interference=trimmed(interference * is_speech),
         heard_bands=channel.heard_bands,
         states=torch.zeros(0),
         word_vectors=torch.zeros(0),

@@ -21,7 +21,7 @@ from plbert.speech.split import shuffling_key
 LEAST_SECONDS, _LEAST_SECONDS_A_SPEAKER = 100, 45
 _MOST_HELD_OUT = 24
 _LEAST_SIGNAL_TO_NOISE = 14  # decibels
-_MOST_ECHO = 0.16  # what is left of a sound after 50 ms, at the least; a room that rings for 0.4 s leaves about that
+_MOST_REVERBERATION = 0.3  # what is left of a steady sound's power just after its end
 _LEAST_HEARD_BANDS = 28  # a telephone line has about 34
 
 
@@ -114,7 +114,7 @@ def _examples(
 def _channel_fault(channel: Channel) -> str | None:
     if channel.signal_to_noise < _LEAST_SIGNAL_TO_NOISE:
         return f"its speech is under {_LEAST_SIGNAL_TO_NOISE} dB louder than its noise or echo"
-    if channel.echo > _MOST_ECHO:
+    if channel.reverberation.share > _MOST_REVERBERATION:
         return "its room echoes too much"
     if channel.heard_bands.sum() < _LEAST_HEARD_BANDS:
         return "it is duller than a telephone line"

@@ -7,15 +7,17 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from plbert.speech.reverberation import Reverberation, speech_gain
 from plbert.voice.network.generator import SAMPLE_RATE
 
 HOP = 300
+SPECTRA_A_SECOND = SAMPLE_RATE // HOP
 _FFT, _WINDOW = 2048, 1200
 BANDS, _TOP_HERTZ = 56, 11_500
 _ENVELOPE_TERMS = 28  # of a cosine series over the bands; the later terms hold the harmonics of the pitch
 _FLOOR = 3e-3  # about 55 dB under a band of levelled speech
-ECHO_DELAY = 4  # frames
-_QUIETEST_SHARE, _STEEPEST_SHARE = 0.05, 0.02
+_QUIETEST_SHARE = 0.05
+_SUBTRACTED = 2  # times the interference, since it varies by chance
 _LEAST_SIGNAL_TO_FLOOR = 4.0  # in a band's loudest frames; a band with less is outside the microphone's range
 
 
@@ -53,27 +55,31 @@ def envelope(log_power: Tensor) -> Tensor:
 class Channel:
     """What a recording adds to the voice, and what it leaves out."""
 
-    noise: Tensor  # [bins]: the power of the quietest frames
-    echo: float  # the share of a frame's power that is still there ECHO_DELAY frames later, at the least
+    noise: Tensor  # [BANDS]: the power of the quietest frames
+    reverberation: Reverberation
     signal_to_noise: float  # in decibels
     heard_bands: Tensor  # [BANDS]: whether the recording has speech in each
 
     @classmethod
-    def of(cls, power: Tensor) -> "Channel":
-        bands = band_power(power)
+    def of(cls, bands: Tensor) -> "Channel":
         loudness = bands.sum(0)
         quiet = loudness <= loudness.quantile(_QUIETEST_SHARE)
         loud = loudness >= loudness.median()
-        noise = power[:, quiet].mean(1)
-        falls = (loudness[ECHO_DELAY:] / loudness[:-ECHO_DELAY].clamp(min=1e-9))[loud[:-ECHO_DELAY]]
+        noise = bands[:, quiet].mean(1)
         signal_to_noise = 10 * (loudness[loud].mean() / loudness[quiet].mean().clamp(min=1e-6)).log10()
-        floor = band_power(noise[:, None])[:, 0] + _FLOOR
-        heard_bands = bands.quantile(0.97, dim=1) > _LEAST_SIGNAL_TO_FLOOR * floor
-        return cls(noise, float(falls.quantile(_STEEPEST_SHARE)), float(signal_to_noise), heard_bands)
+        heard_bands = bands.quantile(0.97, dim=1) > _LEAST_SIGNAL_TO_FLOOR * (noise + _FLOOR)
+        return cls(noise, Reverberation.of(bands.numpy(), SPECTRA_A_SECOND), float(signal_to_noise), heard_bands)
 
-    def interference(self, power: Tensor) -> Tensor:
-        """The noise and the echo in each frame: [bins, frames]."""
-        return self.noise[:, None] + self.echo * F.pad(power, (ECHO_DELAY, -ECHO_DELAY))
+    def interference(self, bands: Tensor) -> Tensor:
+        """The noise and the reverberation in each frame: [BANDS, frames]."""
+        return self.noise[:, None] + torch.from_numpy(self.reverberation.power(bands.numpy(), SPECTRA_A_SECOND))
+
+
+def without_interference(power: Tensor, interference: Tensor) -> Tensor:
+    """From [bins, frames] and [BANDS, frames] to the power of the voice alone: [bins, frames]."""
+    gain = torch.from_numpy(speech_gain(band_power(power).numpy(), interference.numpy(), _SUBTRACTED))
+    filters = _mel_filters(BANDS, _TOP_HERTZ, SAMPLE_RATE)
+    return power * (F.normalize(filters, p=1, dim=0).T @ gain)
 
 
 @cache

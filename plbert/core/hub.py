@@ -1,6 +1,7 @@
 """Models on the Hugging Face Hub."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from plbert.core.console import say
@@ -9,6 +10,8 @@ from plbert.core.files import PathLike
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 KOKORO_GRAPH = "onnx-community/Kokoro-82M-v1.0-ONNX"
+# plbert finds Kokoro's weights by the names of the graph's nodes, which another revision may change.
+_REVISIONS = {KOKORO_GRAPH: "1939ad2a8e416c0acfeecc08a694d14ef25f2231"}
 _LICENCES = dict.fromkeys((MULTILINGUAL_BERT, KOKORO_GRAPH, "kokoro"), "apache-2.0") | {"styletts2": None}
 # A repository may hold its weights in several forms. Only the first of these that it has is downloaded.
 _WEIGHTS = ("model.safetensors", "step_*.t7", "kokoro*.pth", "pytorch_model.bin", "onnx/model.onnx")
@@ -32,8 +35,9 @@ def download(repository: str, patterns: list[str], megabytes: int = 0) -> Path:
     """The repository's folder in the Hub's cache, with the files that match. What is there already needs no network."""
     from huggingface_hub import snapshot_download
 
+    snapshot = partial(snapshot_download, repository, revision=_REVISIONS.get(repository), allow_patterns=patterns)
     try:
-        cached = Path(snapshot_download(repository, allow_patterns=patterns, local_files_only=True))
+        cached = Path(snapshot(local_files_only=True))
         if any(cached.glob(patterns[-1])):
             return cached
     except (OSError, ValueError):
@@ -41,7 +45,7 @@ def download(repository: str, patterns: list[str], megabytes: int = 0) -> Path:
     if megabytes:
         say(f"Downloading {repository}: {megabytes} MB, once.")
     try:
-        return Path(snapshot_download(repository, allow_patterns=patterns, etag_timeout=10))
+        return Path(snapshot(etag_timeout=10))
     except Exception as error:
         raise InputError(
             f"{repository} is not a folder here, nor a model that the Hub gives us ({type(error).__name__})."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -13,6 +14,8 @@ _SUFFIXES = "wav flac mp3 ogg oga opus m4a aac aif aiff wma caf sph amr webm mp4
 AUDIO_SUFFIXES = tuple(f".{suffix}" for suffix in _SUFFIXES.split())
 # A file may name other files or addresses, as a playlist does. Only the file itself is read.
 _OPTIONS = {"format_whitelist": "wav,w64,flac,mp3,ogg,mov,aac,aiff,asf,caf,nistsphere,amr,matroska"}
+# Before version 19, PyAV refuses a file whose tags are not UTF-8, unless it is told to ignore that.
+_TAG_OPTIONS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 _LEAST_ENERGY_IN_A_MIX = 0.8  # as a share of the channels' mean; below it, they cancel or some are silent
 
 Span = tuple[float, float]  # a start and an end, in seconds
@@ -73,7 +76,7 @@ def resample(samples: np.ndarray, rate: int, new_rate: int) -> np.ndarray:
 
 
 def _open(path: Path) -> av.container.InputContainer:
-    return av.open(str(path.absolute()), container_options=_OPTIONS, metadata_errors="ignore")
+    return av.open(str(path.absolute()), container_options=_OPTIONS, **_TAG_OPTIONS)
 
 
 def _blocks(path: Path) -> Iterator[np.ndarray]:

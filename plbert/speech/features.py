@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plbert.speech.audio import SAMPLE_RATE, resample
+from plbert.speech.reverberation import Reverberation, speech_gain
 
 FRAMES_A_SECOND = 100
 _HOP = SAMPLE_RATE // FRAMES_A_SECOND
@@ -13,6 +14,7 @@ _WINDOW, _FFT = 2 * _HOP, 512
 _BANDS, _CEPSTRA = 26, 13
 _LOWEST_BAND_HERTZ, _HIGHEST_BAND_HERTZ = 60, 7600
 _FLOOR = 10 ** (-50 / 10)  # of a band's energy in loud speech; digital silence then looks like a quiet room
+_SUBTRACTED = 4  # times the reverberation; any that is left makes a phone run on into the pause after it
 _TRACKER_RATE = 16_000
 _LOWEST_PITCH, _HIGHEST_PITCH = 50, 700
 _VOICED_CONFIDENCE = 0.5
@@ -83,7 +85,9 @@ def _speech_power(power: np.ndarray) -> float:
 
 def _cepstra(samples: np.ndarray) -> np.ndarray:
     spectrum = np.abs(np.fft.rfft(_frames(samples) * np.hamming(_WINDOW).astype(np.float32), _FFT)) ** 2
-    energies = spectrum @ _mel_bands()  # [frames, bands]
+    bands = (spectrum @ _mel_bands()).T
+    reverberation = Reverberation.of(bands, FRAMES_A_SECOND).power(bands, FRAMES_A_SECOND)
+    energies = (bands * speech_gain(bands, reverberation, _SUBTRACTED)).T  # [frames, bands]
     level = energies[_is_speech(energies.sum(axis=1))].mean(axis=0, dtype=np.float64) + 1e-20
     logs = np.log(energies / np.sqrt(level * level.mean()) + _FLOOR * np.sqrt(level / level.mean()))
     cosines = np.cos(np.pi / _BANDS * (np.arange(_BANDS)[:, None] + 0.5) * np.arange(_CEPSTRA))

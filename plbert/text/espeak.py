@@ -1,8 +1,10 @@
 """espeak-ng, through `phonemizer`'s binding. Some rare letters corrupt its later output, and that is detected."""
 
+import os
 import re
 import shutil
 import sys
+import sysconfig
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -94,12 +96,11 @@ def _open_library() -> Any:
 
         _ESPEAK_LIBRARY = _ESPEAK_DATA_PATH = None
 
+    if "PHONEMIZER_ESPEAK_LIBRARY" not in os.environ:
+        OwnWrapper._ESPEAK_LIBRARY = _installed_library()
     try:
         return OwnWrapper()
     except RuntimeError as error:
-        if "failed to find" in str(error) and (library := _library_beside_program()):
-            OwnWrapper.set_library(str(library))
-            return OwnWrapper()
         if EspeakWrapper._ESPEAK_LIBRARY:  # the only one there is
             return EspeakWrapper()
         raise InputError(
@@ -109,12 +110,18 @@ def _open_library() -> Any:
         ) from None
 
 
-def _library_beside_program() -> Path | None:
-    """Looks for the library near the espeak-ng program, since Homebrew and Windows keep it off the loader's path."""
-    prefixes = [Path(sys.prefix)]
+def _installed_library() -> Any:
+    """The path of the library that belongs to the espeak-ng program, or None.
+
+    Asked for the library by name, the system would return any copy that another package has loaded, such as
+    kokoro-onnx's, and that copy ends the process when it can't find its data.
+    """
     program = shutil.which("espeak-ng")
-    if program:
-        prefixes += Path(program).resolve().parents[:2]
-    patterns = ("lib/libespeak-ng.so*", "lib/libespeak-ng*.dylib", "libespeak-ng.dll")
+    prefixes = [
+        *(Path(program).resolve().parents[:2] if program else ()),
+        *map(Path, (sys.prefix, "/usr/local", "/usr")),
+    ]
+    folders = (f"lib/{sysconfig.get_config_var('MULTIARCH')}", "lib64", "lib")
+    patterns = [*(f"{folder}/libespeak-ng.so*" for folder in folders), "lib/libespeak-ng*.dylib", "libespeak-ng.dll"]
     libraries = (library for prefix in prefixes for pattern in patterns for library in sorted(prefix.glob(pattern)))
-    return next(libraries, None)
+    return next(map(str, libraries), None)

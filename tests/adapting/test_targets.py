@@ -11,7 +11,15 @@ from plbert.adapting.examples import Example, _continuous
 from plbert.adapting.model import AdaptedModel
 from plbert.adapting.prosody import ProsodyStage
 from plbert.adapting.sounds import SoundsStage
-from plbert.adapting.spectra import BANDS, Channel, band_power, cepstra, kokoro_energy, power_spectrum
+from plbert.adapting.spectra import (
+    BANDS,
+    Channel,
+    band_power,
+    cepstra,
+    kokoro_energy,
+    power_spectrum,
+    without_interference,
+)
 from plbert.adapting.timing import warp, whole_frames
 from plbert.speech.audio import read_audio, resample
 from plbert.speech.features import levelled
@@ -44,10 +52,13 @@ def test_noise_echo_and_a_narrow_band_are_told_from_the_voice(recorded):
     def spectrum(samples):
         return power_spectrum(torch.from_numpy(levelled(samples)))
 
+    def channel(power):
+        return Channel.of(band_power(power))
+
     def gap(power):
         """From the clean speech, where a loss would count it."""
-        floor = band_power(Channel.of(power).interference(power)) + 0.1
-        cleaned = band_power((power - Channel.of(power).interference(power)).clamp(min=0))
+        interference = channel(power).interference(band_power(power))
+        floor, cleaned = interference + 0.1, band_power(without_interference(power, interference))
         wanted = band_power(clean) * cleaned.sum() / band_power(clean).sum()
         return ((cleaned + floor) / (wanted + floor)).log().abs().mean(), (
             (band_power(power) + 0.1) / (wanted + 0.1)
@@ -59,14 +70,14 @@ def test_noise_echo_and_a_narrow_band_are_told_from_the_voice(recorded):
     room = np.r_[1, 0.02 * random.normal(size=9600) * 10 ** (-3 * np.arange(9600) / 9600)]
     echoing = spectrum(np.convolve(samples, room)[: len(samples)])
     assert (
-        Channel.of(noisy).signal_to_noise == pytest.approx(22, abs=3)
-        and Channel.of(echoing).echo > 10 * Channel.of(clean).echo
+        channel(noisy).signal_to_noise == pytest.approx(22, abs=3)
+        and channel(echoing).reverberation.share > 4 * channel(clean).reverberation.share
     )
     for power in (noisy, echoing):
         counted, raw = gap(power)
         assert counted < 0.7 * raw
     narrow = spectrum(resample(resample(samples, 24_000, 8000), 8000, 24_000))
-    assert Channel.of(narrow).heard_bands[:30].all() and not Channel.of(narrow).heard_bands[40:].any()
+    assert channel(narrow).heard_bands[:30].all() and not channel(narrow).heard_bands[40:].any()
 
 
 @pytest.mark.parametrize("kind", [ProsodyStage, SoundsStage])

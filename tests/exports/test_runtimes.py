@@ -44,6 +44,15 @@ def test_the_cards_program_says_what_say_does_without_torch(tuned, runtime):
         plbert.export(folder)
 
 
+def test_kokoro_onnx_and_plbert_each_keep_their_own_espeak_ng():
+    program = (
+        "from kokoro_onnx.tokenizer import Tokenizer; Tokenizer().phonemize('Hello.'); import plbert; "
+        "print(plbert.phonemize('Hola.', 'es')[0].phonemes); Tokenizer().phonemize('Hello.')"
+    )
+    printed = subprocess.check_output([sys.executable, "-X", "utf8", "-c", program], encoding="utf-8")
+    assert printed.strip() == plbert.phonemize("Hola.", "es")[0].phonemes
+
+
 def test_the_small_form_stores_the_voice_in_8_bits_and_passes_the_same_check(tuned, monkeypatch):
     def stored_bytes(small):
         plbert.export("voices/tr", to="kokoro-onnx", out=f"small-{small}", small=small, **tuned)

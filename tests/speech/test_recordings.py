@@ -53,6 +53,15 @@ def test_channels_that_cancel_or_are_silent_are_not_averaged(second):
     assert read_audio(Path("a.wav")).std() == pytest.approx(SWEEP.std(), 0.02)
 
 
+def test_a_tag_that_is_not_utf8_does_no_harm():
+    soundfile.write("clean.wav", np.sin(np.arange(2400)), SAMPLE_RATE)
+    with soundfile.SoundFile("tagged.wav", "w", SAMPLE_RATE, 1) as file:
+        file.title = "Gxnx"
+        file.write(np.sin(np.arange(2400)))
+    write("tagged.wav", Path("tagged.wav").read_bytes().replace(b"Gxnx", "Günü".encode("latin-1")))
+    assert np.array_equal(read_audio(Path("tagged.wav")), read_audio(Path("clean.wav")))
+
+
 def test_a_playlist_under_an_audio_name_is_not_followed():
     soundfile.write("real.wav", SWEEP, 22_050)
     with pytest.raises(InputError, match="damaged"):
