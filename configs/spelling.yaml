@@ -48,7 +48,8 @@ kokoro:
     # In these languages a near sound from the list below would merge two words.
     ar: {"\u032a": ˤ}
     bg: {"l(?=[ˈˌ]?[aɐəou])": lʲ}
-    gu kn ml mr ta te: {ɭ: ɽ}
+    gu kn kok ml mr ta te: {ɭ: ɽ}
+    kk: {ɵ: ø}
     nb: {ʉ: ɨ}
     nl: {ɵ: œ}
     pa: {ɭ: ʎ}

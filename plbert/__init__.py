@@ -15,11 +15,14 @@ if TYPE_CHECKING:
     from plbert.api.export import export
     from plbert.api.import_original import import_original
     from plbert.api.load import load
+    from plbert.api.load_voice import load_voice
     from plbert.api.phonemize import phonemize
     from plbert.api.predict import predict
     from plbert.api.say import say
+    from plbert.api.serve import serve
     from plbert.api.show import show
     from plbert.api.train import train
+    from plbert.api.update import update
     from plbert.api.verify import verify
     from plbert.api.write_report import write_report
 
@@ -33,11 +36,14 @@ __all__ = [
     "export",
     "import_original",
     "load",
+    "load_voice",
     "phonemize",
     "predict",
     "say",
+    "serve",
     "show",
     "train",
+    "update",
     "verify",
     "write_report",
 ]

@@ -26,7 +26,14 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 def pytest_collection_modifyitems(items):
     """The longest tests go first, so that no worker is left alone with one at the end."""
-    long_files = ("test_tools.py", "test_docs.py", "test_voice_path.py", "test_commands.py", "test_processes.py")
+    long_files = (
+        "test_real_voice.py",
+        "test_tools.py",
+        "test_docs.py",
+        "test_voice_path.py",
+        "test_commands.py",
+        "test_processes.py",
+    )
     items.sort(key=lambda item: item.path.name not in long_files)
     gc.freeze()  # spares the garbage collector all that torch and transformers have imported
 
@@ -70,6 +77,8 @@ def shards_in_this_process(request, monkeypatch):
 
     if request.path.parent.name not in ("build", "cli") and not request.node.get_closest_marker("cuda"):
         monkeypatch.setattr("plbert.build.pool.run_jobs", run_jobs)
+    if request.path.parent.name != "speech":
+        monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
 
 
 @pytest.fixture(scope="session")
@@ -118,6 +127,15 @@ def downloaded(small_kokoro, project, in_own_folder, monkeypatch):
     save_bert(project / "data/tr", folder="google-bert/bert-base-multilingual-cased")
     monkeypatch.setattr("plbert.voice.bridge._TUNING_STEPS", 2)
     monkeypatch.setattr("plbert.voice.bridge.SYMBOLS", 2000)
+
+
+@pytest.fixture
+def brief_adapting(monkeypatch):
+    """An untrained voice fits no text, whatever it learns, so any result is accepted."""
+    monkeypatch.setattr("plbert.adapting.plan.DEFAULT_STEPS", {"prosody": 12, "sounds": 8})
+    monkeypatch.setattr("plbert.adapting.preparing.LISTENED_LETTERS", 80)
+    monkeypatch.setattr("plbert.adapting.judging._TOLERANCE", 2)
+    monkeypatch.setattr("plbert.adapting.listeners.AlignerListener.margin", 9)
 
 
 @pytest.fixture

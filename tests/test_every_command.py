@@ -9,10 +9,7 @@ from plbert.api.demo import SAMPLE
 from tests.helpers import cli, cli_json, write
 
 
-def test_every_command_runs(downloaded, clips, monkeypatch, brief_probe):
-    monkeypatch.setattr("plbert.adapting.plan.DEFAULT_STEPS", {"prosody": 12, "sounds": 8})
-    monkeypatch.setattr("plbert.adapting.judging._TOLERANCE", 2)
-    monkeypatch.setattr("plbert.adapting.judging._SPOKEN_SENTENCES", 2)
+def test_every_command_runs(downloaded, clips, brief_adapting):
     commands = [
         ["build-map", "--lang", "tr", "--source", SAMPLE, "--workers", 1],
         ["show", "--limit", 1],
@@ -29,11 +26,17 @@ def test_every_command_runs(downloaded, clips, monkeypatch, brief_probe):
         ["align", clips, "--lang", "tr", "--out", "aligned"],
         ["adapt", clips],
         ["say", "Su soğuk."],
-        ["export", "--run", "voices/clips", "--to", "kokoro-onnx"],
+        ["update", "--lexicon", write("words.txt", "Whittaker = en")],
+        ["export", "--to", "kokoro-onnx"],
     ]
     for command in commands:
         cli(*command)
     assert soundfile.info("speech.wav").duration > 0.1 and Path("voices/clips-kokoro-onnx/model.onnx").is_file()
     assert cli_json("doctor")["checks"]
     listed = set(re.findall(r"^  ([a-z][a-z-]+)  ", cli("--help").stdout, re.MULTILINE))
-    assert listed - {command[0] for command in commands} == {"doctor", "demo", "import"}  # `.ci/newest` names theirs
+    assert listed - {command[0] for command in commands} == {
+        "doctor",
+        "demo",
+        "import",
+        "serve",
+    }  # `.ci/newest` names theirs

@@ -50,7 +50,7 @@ def test_the_aligner(tool, recorded):
 def test_the_evidence(tool):
     save_recordings("grids", 16)
     options = ["--sizes", 3, "--fits", 6, "--trials", 2]
-    assert "ready by chance" in tool("bench_evidence", "--alignments", "grids", "--lang", "tr", *options)
+    assert "a gain by chance" in tool("bench_evidence", "--alignments", "grids", "--lang", "tr", *options)
 
 
 @pytest.mark.slow

@@ -1,61 +1,66 @@
-"""What `plbert adapt` gains, by judges that take part in no loss, on sentences that it was never given.
+"""What `plbert adapt` gains for each of several speakers, on sentences that it was never given.
 
-    python tools/bench_adapt.py RECORDINGS --lang de [--run RUN] [--audio-minutes 30] [--styles A.bin B.bin]
+    python tools/bench_adapt.py cs=big cs=small de=kerstin-de [--audio-minutes 30] [--stock-styles DIR]
 
-The last --sentences clips are kept back. `plbert adapt` gets the first --audio-minutes of the rest, and is timed. Then
-the kept sentences are spoken by stock Kokoro, on the same phonemes and in the style that Whisper follows best, and by
-the adapted voice. Intervals are 95%, by resampling sentences in pairs. Results that are in --work already are used
-again, so several amounts of audio, encoders or seeds share one stock voice. See judges.py for what to install.
+Each argument is a language and a speaker's recordings. The last --sentences clips are kept back. `plbert adapt` gets
+the first --audio-minutes of the rest, and is timed. Then the kept sentences are spoken by stock Kokoro and by the
+adapted voice. The judges take part in no loss and no choice: `adapt` listens with Whisper-small, and they with
+Whisper-base. The speaker encoder also hears a room, so likeness is given a second time with the speech put into a
+room like the speaker's. Results that are in --work already are used again. See judges.py for what to install.
 """
 
 import argparse
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import soundfile
-from judges import Listener, SpeakerEncoder, for_judges, letter_errors, predicted_quality
+import torch
+from bench_align import with_reverberation
+from judges import JUDGING_WHISPER, SpeakerEncoder, for_judges, predicted_quality
 
+import plbert
+from plbert.adapting.spectra import Channel, band_power, power_spectrum
+from plbert.core.decoding import read_yaml
 from plbert.evaluation.bootstrap import central_95, resample_counts
-from plbert.evaluation.speech.task import PAUSE_SECONDS
 from plbert.maps import SymbolTable
-from plbert.runs.folders import Export
 from plbert.runs.results import Interval
-from plbert.speech.aligner import Aligner, Sample
+from plbert.runtime.session import Session
+from plbert.runtime.speech import speak
+from plbert.runtime.styles import BUILT_IN, kokoros_own_style, read_style
 from plbert.speech.audio import SAMPLE_RATE, read_audio
 from plbert.speech.clips import Clip, Skipped
-from plbert.speech.features import Features
+from plbert.speech.features import levelled
 from plbert.speech.finding import find_clips
 from plbert.speech.layouts import Source
-from plbert.speech.preparing import prepare_recordings
-from plbert.speech.recordings import Phones
-from plbert.speech.scripts import Script, scripts_of
-from plbert.text.language import base_language
-from plbert.text.pipeline import Pipeline, UnspeakableError
-from plbert.voice.download import checkpoint_of
-from plbert.voice.encoders import open_encoder, voice_of
-from plbert.voice.speaking import Speaker
-from plbert.voice.styles import BUILT_IN, read_style
-from plbert.voice.voice import Voice
+from plbert.text.passages import pieces_to_speak
+from plbert.text.pipeline import Pipeline
+from plbert.text.spec import TextSpec
+from plbert.text.spelling import kokoro_table
+from plbert.text.support import best_g2p
+from plbert.transcribing.listening import listen
+from plbert.transcribing.whisper import Whisper
+from plbert.voice.encoders import open_voice
+from plbert.voice.for_runtime import network_of
 
-AUDIO_MINUTES = 30
-_STYLE_SENTENCES, _REFERENCE_CLIPS = 6, 20
+_REFERENCE_CLIPS = 20
 # For each figure, a numerator and a denominator for each sentence.
 Scores = dict[str, np.ndarray]
 FORMS = {
     "letters wrong": "{:.1%}",
     "likeness": "{:.3f}",
+    "likeness in the room": "{:.3f}",
     "quality": "{:.2f}",
-    "word length error, ms": "{:.1f}",
-    "length": "{:.1%}",
-    "pauses wrong": "{:.1%}",
-    "word pitch error, semitones": "{:.2f}",
+    "length": "{:.0%}",
 }
 
 
@@ -72,72 +77,85 @@ def given_recordings(clips: Sequence[Clip], minutes: float, work: Path) -> tuple
     return folder, seconds
 
 
-def adapt(clips: Sequence[Clip], out: Path, options: argparse.Namespace) -> None:
-    given, seconds = given_recordings(clips, options.audio_minutes, options.work)
-    flags = {name: getattr(options, name) for name in ("lang", "run", "data", "text_model", "seed", "minutes")}
-    stated = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
+def adapt(given: Path, out: Path, language: str, flags: Sequence[str]) -> None:
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "plbert", "adapt", given, "--out", out, *stated])
-    _, status, usage = os.wait4(process.pid, 0)
+    command = [
+        sys.executable,
+        "-m",
+        "plbert",
+        "adapt",
+        str(given),
+        "--out",
+        str(out),
+        "--lang",
+        language,
+        "--json",
+        *flags,
+    ]
+    with out.with_suffix(".json").open("wb") as result:
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=result).pid, 0)
     if status:
         sys.exit("`plbert adapt` failed.")
     minutes, cores = (time.perf_counter() - started) / 60, len(os.sched_getaffinity(0))
-    gigabytes = usage.ru_maxrss / 1e6
-    print(f"{seconds / 60:.1f} minutes of audio took {minutes:.1f} minutes on {cores} core(s), in {gigabytes:.1f} GB")
+    undone = json.loads(out.with_suffix(".json").read_bytes())["dropped"] or "nothing"
+    print(f"{given} took {minutes:.1f} minutes on {cores} core(s), in {usage.ru_maxrss / 1e6:.1f} GB; undone: {undone}")
 
 
+@dataclass
 class Judges:
-    """They score speech of the kept sentences, against the speaker's own recordings of them."""
+    """They score speech of the kept sentences, against the speaker's own recordings."""
 
-    def __init__(self, kept: Sequence[Clip], others: Sequence[Clip], work: Path, pipeline: Pipeline) -> None:
-        self.listener = Listener(base_language(pipeline.spec.language))
-        self.scripts: list[Script] = []
-        self.real = []
-        for clip in kept:
-            try:
-                self.scripts.append(scripts_of(clip.text, pipeline)[-1])
-                self.real.append(read_audio(clip.audio))
-            except UnspeakableError as error:
-                print(f"left out: {error}")
-        given, _ = given_recordings(others, AUDIO_MINUTES, work)
-        self.recordings = prepare_recordings(Source(given), pipeline, quiet=True)
-        self._aligner = Aligner.load(self.recordings.folder / self.recordings.index.aligner)
-        self._reference = [for_judges(read_audio(clip.audio)) for clip in others[:_REFERENCE_CLIPS]]
+    pipeline: Pipeline
+    kept: Sequence[Clip]
+    others: Sequence[Clip]
+
+    @cached_property
+    def whisper(self) -> Whisper:
+        return Whisper(self.pipeline.spec.language, JUDGING_WHISPER)
+
+    @cached_property
+    def real(self) -> list[np.ndarray]:
+        return [read_audio(clip.audio) for clip in self.kept]
+
+    def spoken(
+        self, session: Session, style: np.ndarray, symbols: SymbolTable, texts: Sequence[str] = ()
+    ) -> list[np.ndarray]:
+        """As `say` speaks them."""
+        pieces = (pieces_to_speak(text, self.pipeline, symbols) for text in texts or [clip.text for clip in self.kept])
+        return [np.concatenate([speak(session, piece, style, 1) for piece in row]) for row in pieces]
 
     def score(self, speech: Sequence[np.ndarray]) -> Scores:
-        narrow, ones = [for_judges(samples) for samples in speech], np.ones(len(speech))
-        rows = np.array([self._prosody(*three) for three in zip(self.scripts, speech, self.real, strict=True)])
+        reference = [read_audio(clip.audio) for clip in self.others[:_REFERENCE_CLIPS]]
+        in_room = speech if speech is self.real else _in_the_room_of(reference, speech)
+
+        def likeness(clips: Sequence[np.ndarray]) -> np.ndarray:
+            return SpeakerEncoder().likeness(list(map(for_judges, clips)), list(map(for_judges, reference)))
+
+        means = likeness(speech), likeness(in_room), predicted_quality(list(map(for_judges, speech)))
         return {
-            "letters wrong": letter_errors([script.text for script in self.scripts], self.listener.hear(narrow)),
-            "likeness": np.column_stack([SpeakerEncoder().likeness(narrow, self._reference), ones]),
-            "quality": np.column_stack([predicted_quality(narrow), ones]),
-            **dict(zip(list(FORMS)[3:], rows.swapaxes(0, 1), strict=True)),
+            "letters wrong": listen(self.whisper, [clip.text for clip in self.kept], speech, self.pipeline.normalize),
+            **{
+                name: np.column_stack([mean, np.ones(len(speech))])
+                for name, mean in zip(list(FORMS)[1:], means, strict=False)
+            },
+            "length": np.array([[len(ours), len(real)] for ours, real in zip(speech, self.real, strict=True)]),
         }
 
-    def _prosody(self, script: Script, spoken: np.ndarray, real: np.ndarray) -> list[tuple[float, float]]:
-        """Both are cut into words by the aligner that learned the real speaker."""
-        (times, pitch), (real_times, real_pitch) = self._words(script, spoken), self._words(script, real)
-        pauses, real_pauses = (side[1:, 0] - side[:-1, 1] >= PAUSE_SECONDS for side in (times, real_times))
-        pitch_errors = np.abs(pitch - real_pitch)
-        return [
-            (1000 * np.abs(np.diff(times) - np.diff(real_times)).sum(), len(times)),
-            (np.ptp(times), np.ptp(real_times)),
-            ((pauses != real_pauses).sum(), len(pauses)),
-            (np.nansum(pitch_errors), np.isfinite(pitch_errors).sum()),
-        ]
-
-    def _words(self, script: Script, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each word's start and end, and its pitch in semitones from the sentence's median."""
-        features = Features.of(samples)
-        words = np.repeat(range(len(script.words)), [len(phones) for phones in script.phones])
-        times = Phones(words, words, words, self._aligner.align(Sample(script, features.cepstra)).times).word_times
-        frames = [features.pitch[round(100 * start) : round(100 * end)] for start, end in times]
-        semitones = np.array([12 * np.log2(np.median(hertz[hertz > 0])) if hertz.any() else np.nan for hertz in frames])
-        return times, semitones - np.nanmedian(semitones)
+    def remembered(self, file: Path, make_speech: Callable[[], list[np.ndarray]]) -> Scores:
+        if not file.is_file():
+            speech = make_speech()
+            soundfile.write(file.with_suffix(".wav"), np.concatenate(speech), SAMPLE_RATE)
+            np.savez(file, allow_pickle=False, **self.score(speech))
+        return {name: scores[: len(self.kept)] for name, scores in np.load(file).items()}
 
 
-def spoken_by(speaker: Speaker, symbols: SymbolTable, scripts: Sequence[Script]) -> list[np.ndarray]:
-    return [speaker(symbols.bounded_ids(script.phonemes)) for script in scripts]
+def _in_the_room_of(reference: Sequence[np.ndarray], speech: Sequence[np.ndarray]) -> list[np.ndarray]:
+    rooms = [
+        Channel.of(band_power(power_spectrum(torch.from_numpy(levelled(clip))))).reverberation for clip in reference
+    ]
+    seconds, share = np.median(rooms, axis=0)
+    decibels = 10 * np.log10(share / (1 - share) + 1e-9)
+    return [with_reverberation(clip, seconds, decibels)[: len(clip)].astype("f4") / 2 for clip in speech]
 
 
 def paired_interval(before: np.ndarray, after: np.ndarray) -> Interval:
@@ -146,65 +164,71 @@ def paired_interval(before: np.ndarray, after: np.ndarray) -> Interval:
     return central_95(new - old)
 
 
-def remembered(file: Path, judges: Judges, speak: Callable[[], list[np.ndarray]]) -> Scores:
-    if not file.is_file():
-        speech = speak()
-        soundfile.write(file.with_suffix(".wav"), np.concatenate(speech), SAMPLE_RATE)
-        np.savez(file, allow_pickle=False, **judges.score(speech))
-    return {name: scores[: len(judges.scripts)] for name, scores in np.load(file).items()}
-
-
-def print_table(real: Scores, stock: Scores, adapted: Scores) -> None:
-    count = len(real["quality"])
-    print(f"| {count} sentences | the speaker | stock | adapted | adapted minus stock | of the way to the speaker |")
+def print_rows(speaker: str, real: Scores, stock: Scores, adapted: Scores) -> None:
     for name, form in FORMS.items():
         values = [np.divide(*scores[name].sum(axis=0)) for scores in (real, stock, adapted)]
         low, high = paired_interval(stock[name], adapted[name])
-        cells = [*map(form.format, values), f"{form.format(low)} to {form.format(high)}"]
-        print(f"| {name} | {' | '.join(cells)} | {(values[2] - values[1]) / (values[0] - values[1]):.0%} |")
+        cells = [speaker, name, *map(form.format, values), f"{form.format(low)} to {form.format(high)}"]
+        print(f"| {' | '.join(cells)} | {(values[2] - values[1]) / (values[0] - values[1]):.0%} |", flush=True)
+
+
+def print_short_replies(speaker: str, judges: Judges, voice: Path) -> None:
+    """Each is heard alone."""
+    written = read_yaml(Path(__file__).with_name("short_replies.yaml")).get(judges.pipeline.spec.language[:2], "")
+    replies = re.findall(r"\S[^.!?]*[.!?]", written)
+    if replies:
+        loaded = plbert.load_voice(voice)
+        speech = [np.pad(np.concatenate(list(loaded.stream(reply))), 4800) for reply in replies]
+        pairs = zip(replies, speech, strict=True)
+        errors = np.concatenate(
+            [listen(judges.whisper, [text], [said], judges.pipeline.normalize) for text, said in pairs]
+        )
+        wrong = [reply for reply, count in zip(replies, errors[:, 0], strict=True) if count]
+        print(f"{speaker}, {len(replies)} short replies: {np.divide(*errors.sum(0)):.1%} of letters wrong, in {wrong}")
+
+
+def measure(language: str, recordings: Path, options: argparse.Namespace, flags: Sequence[str]) -> None:
+    clips = find_clips(Source(recordings), Skipped())
+    count, work = min(options.sentences, len(clips) // 4), options.work / recordings.stem
+    work.mkdir(parents=True, exist_ok=True)
+    pipeline = Pipeline(TextSpec.create(language, best_g2p(language)).spelled_for(kokoro_table()))
+    judges = Judges(pipeline, clips[-count:][: options.scored], clips[:-count])
+
+    def stock_speech() -> list[np.ndarray]:
+        own = kokoros_own_style(pipeline.spec.language)
+        style = read_style(options.stock_styles / f"{own}.bin" if own and options.stock_styles else BUILT_IN)
+        return judges.spoken(Session.of(network_of(open_voice("kokoro"))), style, kokoro_table())
+
+    def adapted_speech() -> list[np.ndarray]:
+        voice = plbert.load_voice(out)
+        return judges.spoken(voice.session, next(iter(voice.folder.styles.values())), voice.folder.symbols)
+
+    real = judges.remembered(work / "real.npz", lambda: judges.real)
+    stock = judges.remembered(work / "stock.npz", stock_speech)
+    out = work / options.name
+    if not out.exists():
+        adapt(options.given or given_recordings(clips[:-count], options.audio_minutes, work)[0], out, language, flags)
+    print_rows(recordings.stem, real, stock, judges.remembered(out.with_suffix(".npz"), adapted_speech))
+    if options.replies:
+        print_short_replies(recordings.stem, judges, out)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("recordings", type=Path)
-    parser.add_argument("--lang", required=True)
-    for flag in ("--run", "--data", "--text-model", "--seed", "--minutes"):
-        parser.add_argument(flag, help="For `plbert adapt`.")
-    parser.add_argument("--audio-minutes", type=float, default=AUDIO_MINUTES)
-    parser.add_argument("--sentences", type=int, default=100)
+    parser.add_argument("speakers", nargs="+", metavar="LANGUAGE=RECORDINGS")
+    parser.add_argument("--audio-minutes", type=float, default=30)
+    parser.add_argument("--given", type=Path, help="Adapt to this instead, such as the same speech as one long file.")
+    parser.add_argument("--sentences", type=int, default=100, help="At most a quarter of the clips are kept back.")
     parser.add_argument("--scored", type=int, help="Score only this many of the kept sentences.")
-    parser.add_argument("--styles", nargs="*", default=[], help="Stock styles to try beside the built-in one.")
-    parser.add_argument("--name", default="adapted", help="Of this voice's folder in --work.")
+    parser.add_argument("--stock-styles", type=Path, help="A folder of Kokoro's styles, for its own languages.")
+    parser.add_argument("--replies", action=argparse.BooleanOptionalAction, default=True, help="Score short replies.")
+    parser.add_argument("--name", default="adapted", help="Of each voice's folder in --work.")
     parser.add_argument("--work", type=Path, default=Path("bench"))
-    options = parser.parse_args()
-    clips = find_clips(Source(options.recordings), Skipped())
-    out = options.work / options.name
-    if not out.exists():
-        adapt(clips[: -options.sentences], out, options)
-
-    source, voice = open_encoder(out), voice_of(Export(out))
-    kept = clips[-options.sentences :][: options.scored]
-    judges = Judges(kept, clips[: -options.sentences], options.work, Pipeline.restore(source.text_spec(options.lang)))
-    spoken = partial(spoken_by, symbols=source.symbols, scripts=judges.scripts)
-
-    def best_stock_speech() -> list[np.ndarray]:
-        stock = Voice.read(checkpoint_of("kokoro"))
-        trial = sorted(judges.scripts, key=lambda script: len(script.phonemes))[:_STYLE_SENTENCES]
-        errors = {}
-        for style in [BUILT_IN, *options.styles]:
-            speech = spoken(Speaker(stock.encoder(), stock, read_style(style)), scripts=trial)
-            heard = judges.listener.hear([for_judges(samples) for samples in speech])
-            errors[style] = int(letter_errors([script.text for script in trial], heard)[:, 0].sum())
-        best = min(errors, key=errors.__getitem__)
-        print(f"the stock style is {best}; wrong letters in {len(trial)} sentences: {errors}", flush=True)
-        return spoken(Speaker(stock.encoder(), stock, read_style(best)))
-
-    adapted = Speaker(source, voice, next(iter(voice.styles.values())))
-    print_table(
-        remembered(options.work / "real.npz", judges, lambda: judges.real),
-        remembered(options.work / "stock.npz", judges, best_stock_speech),
-        remembered(options.work / f"{options.name}.npz", judges, lambda: spoken(adapted)),
-    )
+    options, flags = parser.parse_known_args()  # any other flag goes to `plbert adapt`
+    print("| speaker | figure | the speaker | stock | adapted | adapted minus stock, 95% | of the way to the speaker |")
+    for speaker in options.speakers:
+        language, _, recordings = speaker.partition("=")
+        measure(language, Path(recordings), options, flags)
 
 
 if __name__ == "__main__":

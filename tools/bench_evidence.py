@@ -1,4 +1,4 @@
-"""How often the speech probe calls an encoder "ready" that is no better than its baselines.
+"""How often the speech probe finds a gain for an encoder that is no better than its baselines.
 
 python tools/bench_evidence.py --alignments DIR --lang ru [--sizes 3 25 50 100] [--fits 12] [--trials 200]
 
@@ -53,13 +53,13 @@ def plain_outcomes(difference: SpeechScores) -> dict[str, int]:
     }
 
 
-def is_ready(against_bare: dict[str, int], against_untrained: dict[str, int]) -> bool:
+def finds_a_gain(against_bare: dict[str, int], against_untrained: dict[str, int]) -> bool:
     wins = (outcome > 0 and against_untrained[key] > 0 for key, outcome in against_bare.items())
     return any(wins) and min(against_bare.values()) >= 0
 
 
 def chance_rates(examples: list[Example], size: int, fits: int, trials: int) -> np.ndarray:
-    """The share of trials that end "ready": by plain intervals, and by the probe's own rule."""
+    """The share of trials that find a gain: by plain intervals, and by the probe's own rule."""
     random, pool = np.random.default_rng(size), examples[3 * size :]
     ends = np.cumsum([len(each.spans) for each in pool])[:-1]
     predictions = [np.split(fit_and_predict(examples[: 3 * size], pool, s, lambda: None), ends) for s in range(fits)]
@@ -75,7 +75,7 @@ def chance_rates(examples: list[Example], size: int, fits: int, trials: int) -> 
             for seeds in random.permutation(fits)[:6].reshape(3, 2)
         )
         differences = [(encoder - baseline).summary() for baseline in baselines]
-        answers.append([is_ready(*map(rule, differences)) for rule in (plain_outcomes, outcomes)])
+        answers.append([finds_a_gain(*map(rule, differences)) for rule in (plain_outcomes, outcomes)])
     return np.mean(answers, axis=0)
 
 
@@ -90,7 +90,7 @@ def main() -> None:
     examples = examples_of(options.alignments, options.lang)
     for size in options.sizes:
         plain, own = chance_rates(examples, size, options.fits, options.trials)
-        print(f"{size} scored: ready by chance in {own:.1%} of trials, and {plain:.1%} by plain intervals", flush=True)
+        print(f"{size} scored: a gain by chance in {own:.1%} of trials, and {plain:.1%} by plain intervals", flush=True)
 
 
 if __name__ == "__main__":

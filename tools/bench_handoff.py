@@ -13,17 +13,19 @@ import sys
 import time
 from pathlib import Path
 
-import torch
+import numpy as np
 
+from plbert.api.load_voice import open_session
 from plbert.corpus.store import Corpus
-from plbert.runs.folders import Export
-from plbert.text.language import base_language
+from plbert.runtime.folder import VoiceFolder
+from plbert.runtime.session import Session
+from plbert.runtime.styles import choose_style
+from plbert.text.pipeline import Pipeline
 from plbert.text.utterance import Utterance
-from plbert.voice.download import checkpoint_of
-from plbert.voice.encoders import open_encoder, voice_of
-from plbert.voice.speaking import Speaker
-from plbert.voice.styles import choose_style
-from plbert.voice.voice import Voice
+from plbert.transcribing.listening import listen
+from plbert.transcribing.whisper import Whisper
+from plbert.voice.encoders import open_voice
+from plbert.voice.for_runtime import network_of
 
 
 def four_commands(options: argparse.Namespace) -> None:
@@ -63,28 +65,23 @@ def main() -> None:
     options = parser.parse_args()
     four_commands(options)
 
-    corpus, export = Corpus(next((options.work / "data").iterdir())), Export(next((options.work / "voices").iterdir()))
+    corpus = Corpus(next((options.work / "data").iterdir()))
+    export = VoiceFolder(next((options.work / "voices").iterdir()))
     rows, table = held_out(corpus, options.sentences), corpus.maps.symbols
-    stock, ours = Voice.read(checkpoint_of(str(export.record.voice))), voice_of(export)
-    _, style = choose_style(ours, options.style, corpus.manifest.language, is_tuned=False)
-    speakers = {
-        "its own encoder": Speaker(stock.encoder(), stock, style),
-        "the export": Speaker(open_encoder(export.path), ours, style),
+    _, style = choose_style(export.styles, options.style, corpus.manifest.language, is_tuned=False)
+    sessions = {
+        "its own encoder": Session.of(network_of(open_voice(str(export.record.voice)))),
+        "the export": open_session(export),
     }
     durations = []
-    for name, speaker in speakers.items():
-        spoken = [speaker.with_prosody([0, *table.encode(row.phonemes), 0]) for row in rows]
-        # The long silences at both ends would flatter any encoder.
-        durations.append(torch.cat([prosody.durations[1:-1].float() for _, prosody in spoken]))
+    for name, session in sessions.items():
+        speech, frames = zip(*(session([0, *table.encode(row.phonemes), 0], style) for row in rows), strict=True)
+        durations.append(np.concatenate([row[1:-1] for row in frames]))  # the silent ends would flatter any encoder
         if options.whisper:
-            from judges import Listener, for_judges, letter_errors
-
-            heard = Listener(base_language(options.lang), options.whisper).hear(
-                [for_judges(samples) for samples, _ in spoken]
-            )
-            wrong, letters = letter_errors([row.text for row in rows], heard).sum(axis=0)
-            print(f"letter errors with {name}: {wrong / letters:.1%}", flush=True)
-    correlation, pace = torch.stack(durations).corrcoef()[0, 1], durations[1].sum() / durations[0].sum()
+            whisper = Whisper(options.lang, f"openai/whisper-{options.whisper}")
+            errors = listen(whisper, [row.text for row in rows], speech, Pipeline(corpus.text).normalize)
+            print(f"letter errors with {name}: {np.divide(*errors.sum(axis=0)):.1%}", flush=True)
+    correlation, pace = np.corrcoef(durations)[0, 1], durations[1].sum() / durations[0].sum()
     print(f"{len(rows)} sentences, against the voice's own encoder: durations r {correlation:.3f}, pace {pace:.3f}")
 
 

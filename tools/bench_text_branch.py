@@ -31,9 +31,9 @@ from plbert.original.albert import albert_settings
 from plbert.runs.locate import corpora_of, open_checkpoint
 from plbert.speech.clips import Skipped
 from plbert.speech.textgrids import read_alignments
+from plbert.voice.checkpoint import TtsCheckpoint
 from plbert.voice.download import checkpoint_of
 from plbert.voice.encoders import open_encoder
-from plbert.voice.voice import Voice
 
 _TIMED_SENTENCES = 20
 
@@ -48,7 +48,7 @@ def probe(task: SpeechTask, branched: Pretrained, voice: Pretrained | None) -> N
 
 
 @torch.no_grad()
-def speed(mixture: Mixture, voice: Voice, options: argparse.Namespace) -> None:
+def speed(mixture: Mixture, voice: TtsCheckpoint, options: argparse.Namespace) -> None:
     out, started = options.work / "export", time.perf_counter()
     plbert.export(options.run, to="kokoro", out=out, tts_checkpoint=voice.path, text_model=options.text_model)
     size = sum(file.stat().st_size for file in out.iterdir() if file.suffix != ".pth")
@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("--with-voice", action="store_true")
     parser.add_argument("--work", type=Path, default=Path("bench"))
     options = parser.parse_args()
-    mixture, voice = corpora_of(open_checkpoint(options.run)), Voice.read(checkpoint_of("kokoro"))
+    mixture, voice = corpora_of(open_checkpoint(options.run)), TtsCheckpoint.read(checkpoint_of("kokoro"))
     if "probe" in options.parts:
         skipped = Skipped()
         task = speech_task(options.alignments.name, read_alignments(options.alignments, skipped), skipped)

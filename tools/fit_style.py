@@ -10,38 +10,23 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import nn
 
-from plbert.adapting.job import spectrum_guess
-from plbert.adapting.judging import prosody_figures, sentences_to_hear
+from plbert.adapting.judging import prosody_figures, spoken
 from plbert.adapting.loop import tune
 from plbert.adapting.model import AdaptedModel
-from plbert.adapting.preparing import prepare_material
-from plbert.adapting.prosody import ProsodyStage
-from plbert.adapting.sounds import SoundsStage
-from plbert.adapting.timing import with_durations
+from plbert.adapting.preparing import prepare_clips
+from plbert.adapting.prosody import ProsodicStyleStage
+from plbert.adapting.sounds import AcousticStyleStage
+from plbert.adapting.timing import SpectrumGuess, with_durations
 from plbert.api.phonemize import open_pipeline
+from plbert.runtime.kokoro import STYLE_SIZE
+from plbert.runtime.styles import for_every_length
+from plbert.speech.clips import Skipped
 from plbert.speech.layouts import Source
 from plbert.speech.preparing import prepare_recordings
-from plbert.voice.download import checkpoint_of
-from plbert.voice.styles import STYLE_SIZE
-from plbert.voice.voice import Voice
+from plbert.voice.encoders import open_voice
 
-_RATE, _SECONDS, _PROSODY_STEPS, _SOUND_STEPS = 1e-2, 360, 80, 60
-
-
-class ProsodicStyle(ProsodyStage):
-    def learning_rates(self) -> list[tuple[list[nn.Parameter], float]]:
-        return [([self.model.prosodic_styles], _RATE)]
-
-    def finish(self) -> None:
-        """Leaves the predictor as it is."""
-
-
-class AcousticStyle(SoundsStage):
-    def learning_rates(self) -> list[tuple[list[nn.Parameter], float]]:
-        return [([self.model.acoustic_styles], _RATE)]
+_SECONDS, _PROSODY_STEPS, _SOUND_STEPS = 360, 80, 60
 
 
 def main() -> None:
@@ -49,17 +34,18 @@ def main() -> None:
     parser.add_argument("recordings", type=Path)
     parser.add_argument("out", type=Path)
     options = parser.parse_args()
-    voice = Voice.read(checkpoint_of("kokoro"))
+    voice = open_voice("kokoro")
     pipeline, _ = open_pipeline("en", None, None, None, None, None)
-    material = prepare_material(prepare_recordings(Source(options.recordings), pipeline), voice.encoder(), _SECONDS)
-    width = voice.bert_encoder[0].shape[1]
-    model = AdaptedModel(voice.synthesiser(), torch.zeros(1, STYLE_SIZE), torch.zeros(width, 0))
-    guess = spectrum_guess(model, sentences_to_hear(material.held_out))
-    training = [with_durations(example, model, guess) for example in material.training]
-    held_out = [with_durations(example, model, guess) for example in material.held_out]
+    clips = prepare_clips(
+        prepare_recordings(Source(options.recordings), pipeline), voice.encoder, pipeline, _SECONDS, Skipped()
+    )
+    model = AdaptedModel.starting_from(voice, for_every_length(np.zeros(STYLE_SIZE)), 1)
+    guess = SpectrumGuess.of(model, clips.first_sentences, spoken(model, clips.first_sentences, "a style of zeros"))
+    training = [with_durations(example, model, guess) for example in clips.training]
+    held_out = [with_durations(example, model, guess) for example in clips.held_out]
     print("zeros:", prosody_figures(model, held_out))
     with tempfile.TemporaryDirectory() as folder:
-        for stage, steps in ((ProsodicStyle, _PROSODY_STEPS), (AcousticStyle, _SOUND_STEPS)):
+        for stage, steps in ((ProsodicStyleStage, _PROSODY_STEPS), (AcousticStyleStage, _SOUND_STEPS)):
             tune(stage(model, training), steps, 0, Path(folder, stage.name))
     print("fitted:", prosody_figures(model, held_out))
     header = (

@@ -5,7 +5,6 @@ Besides plbert's own packages, they need: pip install --no-deps distillmos xls-r
 
 import importlib.util
 import io
-import re
 import sys
 import types
 from collections.abc import Sequence
@@ -16,13 +15,11 @@ import soundfile
 import soxr
 import torch
 import torch.nn.functional as F
-from rapidfuzz.distance import Levenshtein
 from torch import Tensor, nn
-from transformers import WhisperForConditionalGeneration, WhisperProcessor
 from transformers.audio_utils import mel_filter_bank
-from transformers.utils import logging
 
 RATE = 16_000
+JUDGING_WHISPER = "openai/whisper-base"  # `adapt` chooses with another size
 
 
 def for_judges(samples: np.ndarray, rate: int = 24_000) -> np.ndarray:
@@ -31,40 +28,6 @@ def for_judges(samples: np.ndarray, rate: int = 24_000) -> np.ndarray:
     soundfile.write(file, samples, rate, "PCM_16", format="WAV")
     file.seek(0)
     return soxr.resample(soundfile.read(file, dtype="float32")[0], rate, RATE)
-
-
-class Listener:
-    """Whisper, which writes down what it hears."""
-
-    def __init__(self, language: str, size: str = "base") -> None:
-        self._language = language
-        logging.set_verbosity_error()
-        self._processor = WhisperProcessor.from_pretrained(f"openai/whisper-{size}")
-        self._model = WhisperForConditionalGeneration.from_pretrained(f"openai/whisper-{size}").eval()
-
-    @torch.no_grad()
-    def hear(self, clips: Sequence[np.ndarray]) -> list[str]:
-        heard = []
-        for start in range(0, len(clips), 8):
-            batch = list(clips[start : start + 8])
-            inputs = self._processor(batch, sampling_rate=RATE, return_tensors="pt").input_features
-            longest = 20 + 10 * max(map(len, batch)) // RATE
-            tokens = self._model.generate(inputs, language=self._language, max_new_tokens=min(longest, 400))
-            heard += self._processor.batch_decode(tokens, skip_special_tokens=True)
-        return heard
-
-
-def letter_errors(written: Sequence[str], heard: Sequence[str]) -> np.ndarray:
-    """For each sentence, its wrong letters and all its letters. Where Whisper runs on, each letter counts once."""
-    rows = []
-    for truth, guess in zip(map(_letters, written), map(_letters, heard), strict=True):
-        rows.append((min(Levenshtein.distance(truth, guess), len(truth)), len(truth)))
-    return np.array(rows, float)
-
-
-def _letters(text: str) -> str:
-    plain = text.replace("İ", "i").lower().replace("ё", "е").replace("\u0301", "").replace("+", "").replace("'", "")
-    return " ".join(re.findall(r"\w+", plain))
 
 
 @torch.no_grad()

@@ -13,11 +13,15 @@ tables:
     bzw.: beziehungsweise, ca.: circa, Ca.: circa, Dr.: Doktor, Prof.: Professor, St.: Sankt, Nr.: Nummer, vgl.: vergleiche,
     sog.: sogenannt, ggf.: gegebenenfalls, evtl.: eventuell, inkl.: inklusive, geb.: geboren, gest.: gestorben,
     z. T.: zum Teil, v. a.: vor allem, Abs.: Absatz, Bd.: Band, Hrsg.: Herausgeber, engl.: englisch, lat.: lateinisch,
+    zzgl.: zuzüglich, abzgl.: abzüglich, bzgl.: bezüglich, lt.: laut, gem.: gemäß, einschl.: einschließlich, exkl.: exklusive,
+    max.: maximal, mind.: mindestens, bspw.: beispielsweise, insb.: insbesondere, i. d. R.: in der Regel, u. U.: unter Umständen,
+    Hr.: Herr, ggü.: gegenüber, zzt.: zurzeit,
   }
   # These may end a sentence too.
   abbreviations: {
     usw.: und so weiter, etc.: et cetera, v. Chr.: vor Christus, n. Chr.: nach Christus, Jh.: Jahrhundert,
     e. V.: e V, ü. NHN: über Normalhöhennull, ü. NN: über Normalnull, Str.: Straße,
+    MwSt.: Mehrwertsteuer, o. Ä.: oder Ähnliches, u. v. m.: und vieles mehr, tägl.: täglich,
   }
   months: {
     Jan: Januar, Feb: Februar, Mär: März, Apr: April, Jun: Juni, Jul: Juli, Aug: August, Sep: September, Sept: September,
@@ -32,6 +36,7 @@ tables:
   openers: {Der: "", Die: "", Das: "", Dies: "", Diese: "", Er: "", Es: "", Sie: "", Wir: "", Ich: "", In: "", Im: "", Ein: "", Eine: ""}
 
 rules:
+  - {when: '1 Uhr', match: '(?<![\d.,:])1(?= Uhr\b)', say: ein}
   - {when: '\. ?\d', match: '(?<![\w.])(%{counters}) ?(?=\d)', say: '{1|counters} '}
   - {when: '\d ?ff?\.', match: '(?<=\d) ?ff?\.(?:(?=$| %{openers}\b)(?<=(\.)))?', say: ' folgende{1}'}
   - {when: '[-–][MDFS]', match: '\b(%{weekdays})\.? ?[-–] ?(%{weekdays})\b(?:\.(?!$))?', say: '{1|weekdays} bis {2|weekdays}'}
@@ -59,9 +64,12 @@ rules:
   - {when: '[*†] ', match: '† ', say: 'gestorben '}
 
 reading:
+  noun_genders: de
+  agreeing: {masculine: counting, feminine: feminine, neuter: counting}
   # espeak-ng stresses the parts of a long number rightly only when they stand apart.
   word_break: ' '
-  words: {range: bis, plus: plus, per: pro, dot: Punkt, at: ät, slash: Schrägstrich, dash: Bindestrich, underscore: Unterstrich}
+  words: {range: bis, plus: plus, per: pro, dot: Punkt, at: ät, slash: Schrägstrich, dash: Bindestrich, underscore: Unterstrich,
+    less: kleiner als, greater: größer als, at_most: höchstens, at_least: mindestens, squared: Quadrat, cubed: hoch drei, power: hoch}
   ordinals: [ordinal, ordinal-n, ordinal-r, ordinal-s, ordinal-m]
   decimal: '{whole|cardinal} Komma {decimals|digits}'
   date: '{day|strong} {month|month} {year|year}'

@@ -109,7 +109,8 @@ reading:
   respell:
     - {match: '\bhundred (?!thousand|[mbt]r?illion|and|quadrillion)', say: 'hundred and '}
     - {match: '(?<=thousand|illion) (?!.*(?:hundred|thousand|illion))(?<!^two thousand )', say: ' and '}
-  words: {range: to, plus: plus, per: per, dot: dot, at: at, slash: slash, dash: dash, underscore: underscore, equals: equals}
+  words: {range: to, plus: plus, per: per, dot: dot, at: at, slash: slash, dash: dash, underscore: underscore, equals: equals,
+    less: less than, greater: greater than, at_most: at most, at_least: at least, squared: squared, cubed: cubed, power: to the power of}
   singular_after: '\b[Aa]n? (?:[$€£]?\d\S*(?: \w+)? \()?$'
   date: '{month|month} {day|ordinal} {year|year}'
   time: {"00": '{hour|cardinal} o''clock', other: '{hour|cardinal} {minute|padded|clock}'}
@@ -138,3 +139,5 @@ templates: {
   nihongo: '{1}', ship: '{1} {2}', currency: '{1} {2}', val: '{1}', start date: '{1}', usd: '${1}', gbp: '£{1}',
 }
 end_sections: [References, External links, See also, Notes, Further reading, Bibliography, Footnotes, Sources, Citations]
+
+homographs: en-us

@@ -69,10 +69,13 @@ joins:
   - {match: 'ó(?=s‿avo)', say: o}
 
 reading:
+  noun_genders: es
+  agreeing: {masculine: masculine, feminine: feminine}
   respell:
     - {match: '^décimo (primer|segund|tercer|cuart|quint|sext|séptim|noven)', say: 'decimo{1}'}
     - {match: octingésim, say: octingentésim}
-  words: {range: a, plus: más, per: por, of: de, dot: punto, at: arroba, slash: barra, dash: guion, underscore: guion bajo}
+  words: {range: a, plus: más, per: por, of: de, dot: punto, at: arroba, slash: barra, dash: guion, underscore: guion bajo,
+    less: menos de, greater: más de, at_most: como máximo, at_least: al menos, squared: al cuadrado, cubed: al cubo, power: elevado a}
   years: false
   date: {"1": 'primero de {month|month} de {year|year}', other: '{day|cardinal} de {month|month} de {year|year}'}
   time: {

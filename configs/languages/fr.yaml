@@ -27,7 +27,10 @@ rules:
   - {when: '\d ?h ?\d\d', match: '(?<![\d.,])([01]?\d|2[0-4]) ?h ?(?=[0-5]\d\b(?! ?min))', say: '{1}:'}
 
 reading:
-  words: {range: à, plus: plus, per: par, of: de, dot: point, at: arobase, slash: slash, dash: tiret, underscore: tiret bas}
+  noun_genders: fr
+  agreeing: {feminine: feminine}
+  words: {range: à, plus: plus, per: par, of: de, dot: point, at: arobase, slash: slash, dash: tiret, underscore: tiret bas,
+    less: moins de, greater: plus de, at_most: au plus, at_least: au moins, squared: au carré, cubed: au cube, power: puissance}
   date: {"1": 'premier {month|month} {year|year}', other: '{day|cardinal} {month|month} {year|year}'}
   time: {"00": '{hour|hours}', other: '{hour|hours} {minute|int|feminine}'}
   fraction: {

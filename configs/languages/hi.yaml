@@ -28,7 +28,8 @@ after_g2p:
 reading:
   suffixes: true
   year_in_hundreds: सौ
-  words: {range: से, plus: प्लस, per: प्रति, dot: डॉट, at: ऐट, slash: स्लैश, dash: डैश}
+  words: {range: से, plus: प्लस, per: प्रति, dot: डॉट, at: ऐट, slash: स्लैश, dash: डैश,
+    less: कम, greater: ज़्यादा, at_most: अधिकतम, at_least: कम से कम, squared: का वर्ग, cubed: का घन, power: की घात}
   time: {"00": '{hour|cardinal} बजे', other: '{hour|cardinal} बजकर {minute|int|cardinal} मिनट'}
   time_with_seconds: '{hour|cardinal} बजकर {minute|int|cardinal} मिनट {second|int|cardinal} सेकंड'
   time_marks: [बजे]

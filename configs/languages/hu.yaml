@@ -1,4 +1,10 @@
 # Hungarian. Before another word, two is "két".
+tables:
+  # The stem of a day of the month, before its ending.
+  day: {"1": elsej, "01": elsej}
+numbers: {day: spellout-ordinal}
+rules:
+  - {when: '\d\.?-', match: '(?<![\d.,])([0-3]?\d)\.?-j?([áé](?:n|ig|t[óő]l|r[ae]|t)|[ae]i?|i)\b', say: '{1|day}{2}'}
 reading:
   respell:
     - {match: 'kettő(?=ezer|milli|száz)', say: két}

@@ -1,7 +1,10 @@
 # Italian.
-numbers: {masculine_ordinal: spellout-ordinal-masculine, feminine_ordinal: spellout-ordinal-feminine}
+numbers: {masculine_ordinal: spellout-ordinal-masculine, feminine_ordinal: spellout-ordinal-feminine,
+  before_masculine: spellout-numbering, before_feminine: spellout-numbering}
 
 tables:
+  before_masculine: {"1": un}
+  before_feminine: {"1": una}
   # These stand before another word, so their full stop never ends a sentence.
   titles: {
     Sig.: signor, sig.: signor, Sig.ra: signora, Dott.: dottor, dott.: dottor, Prof.: professor, prof.: professor,
@@ -14,6 +17,8 @@ tables:
   }
 
 rules:
+  - {when: '1 ', match: '(?<![\d.,:/-])1(?= (?:s[^aeiou ]|z|ps|gn)\p{Ll}*(?:o|(?<!ion)e)\b)', say: uno}
+  - {when: '1 ', match: '(?<![\d.,:/-])1 (?=[aeiou]\p{Ll}+a\b)', say: "un'"}
   - {when: '\.\D', match: '(?<![\w.])(%{titles}) ?(?=\w)', say: '{1|titles} '}
   - {when: 'n[.°º] ?\d', match: '(?<![\w.])n[.°º] ?(?=\d)', say: 'numero '}
   - {when: &closing '(?:cc|tc|[CAm]|ab)\.', match: '(?<![\w.])(%{abbreviations})(?=$| \p{Lu})', say: '{1|abbreviations}.'}
@@ -29,10 +34,13 @@ before_g2p:
   - ['(?i)\b(ch)''(?=[eèéiì])', '\1']
   - ['(?i)\bch''', c]
 reading:
+  noun_genders: it
+  agreeing: {masculine: before_masculine, feminine: before_feminine}
   # espeak-ng stresses the parts of a long number rightly only when they stand apart.
   respell:
     - {match: '(?<=cento|mila|mille)(?=[a-z])(?!mila|tt|s?esim)', say: ' '}
-  words: {range: a, plus: più, per: per, of: di, dot: punto, at: chiocciola, slash: barra, dash: trattino, underscore: trattino basso}
+  words: {range: a, plus: più, per: per, of: di, dot: punto, at: chiocciola, slash: barra, dash: trattino, underscore: trattino basso,
+    less: meno di, greater: più di, at_most: al massimo, at_least: almeno, squared: al quadrato, cubed: al cubo, power: elevato a}
   years: false
   date: {"1": 'primo {month|month} {year|year}', other: '{day|cardinal} {month|month} {year|year}'}
   time: {"00": '{hour|cardinal-feminine}', other: '{hour|cardinal-feminine} e {minute|int|cardinal}'}

@@ -8,3 +8,7 @@ rules:
   - {when: *one, match: '(?<![\d.,:/-])1(?= \p{Ll}{3,}(?<!eg)o\b)', say: jedno}
   # After 2, these endings are nearly always a feminine noun's.
   - {when: '2 ', match: '(?<![\d.,:/-])2(?= (?:\p{Ll}+(?:[żźćńl]ki|ówki|anki|ości|cje|sje|iny|yny|ice)|osoby|minuty|sekundy|kobiety)\b)', say: dwie}
+reading:
+  noun_genders: pl
+  agreeing: {feminine: feminine, neuter: neuter}
+  words: {less: mniej niż, greater: więcej niż, squared: do kwadratu, cubed: do sześcianu, power: do potęgi}

@@ -27,7 +27,10 @@ rules:
   - {when: '\dh', match: '(?<![\d.,:])0(\d)h\b', say: '{1} h'}
 
 reading:
-  words: {range: a, plus: mais, per: por, of: de, dot: ponto, and_cents: e, at: arroba, slash: barra, dash: hífen}
+  noun_genders: pt
+  agreeing: {feminine: feminine}
+  words: {range: a, plus: mais, per: por, of: de, dot: ponto, and_cents: e, at: arroba, slash: barra, dash: hífen,
+    less: menos de, greater: mais de, at_most: no máximo, at_least: pelo menos, squared: ao quadrado, cubed: ao cubo, power: elevado a}
   years: false
   decimal: '{whole|cardinal} vírgula {decimals|digits}'
   date: {"1": 'primeiro de {month|month} de {year|year}', other: '{day|cardinal} de {month|month} de {year|year}'}

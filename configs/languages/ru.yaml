@@ -13,6 +13,11 @@ numbers:
 # Stress and ё come from the accentor. Given those, the spelling is regular, so these rules replace espeak-ng, which
 # loses the soft sign. The patterns run in order on a clause in lower case. A table maps each letter of the match.
 accentor: silero-stress
+# With little context, the accentor takes these for their much rarer twins with ё.
+stresses: [
+  ле́нь, ле́ни, не́бо, не́бу, па́хнет, па́хнешь, короле́ва, короле́вы, короле́ве, короле́ву, короле́вой, бе́рег, ме́л,
+  запре́т, запре́те, паде́ж, по́греб, черте́, отсе́к, ба́бье, сему́, заме́тен, спле́тен,
+]
 unstressed: [а, и, но, не, ни, на, за, по, под, над, от, об, о, у, до, из, без, для, про, при, со, во, ко, же, бы, ли, из-за, из-под]
 alphabet: абвгдеёжзийклмнопрстуфхцчшщъыьэюя
 sounds:
@@ -111,15 +116,19 @@ rules:
   - {when: *day, match: '(?<![\d.,])(\d\d?)(?= (?:%{month_names})\b)', say: '{1|int|genitive}'}
   - {when: '[IVX]', match: '(?<=\p{Cyrillic}{2}[^ая\W] )(?<=\p{Lu}\p{Ll}+ )(?=[IVX])(%{roman})\b', say: '{1|roman|nominative}'}
   # After 2, only a feminine noun ends in -ы or -и. After 1, the ending shows the gender and the accusative.
+  - {when: '2 ', match: '(?<![\d.,:/-])((?:\d?[02-9])?2)(?= \p{Ll}{2,}[ая]\b)(?! (?:января|февраля|марта|апреля|мая|июня|июля|августа|сентября|октября|ноября|декабря))', say: '{1|masculine}'}
   - {when: &counted '[12] ', match: '(?<![\d.,:/-])((?:\d*[02-9])?2)(?= \p{Ll}{2,}[ыи]\b)(?! (?:или|почти|пути|при|раз))', say: '{1|feminine}'}
   - {when: *counted, match: '(?<![\d.,:/-])1(?= \p{Ll}{3,}(?<!м)[ая]\b)(?! (?:года|века|класса|числа|ранга))', say: одна}
   - {when: *counted, match: '(?<![\d.,:/-])1(?= \p{Ll}{3,}(?<!ом|ем)у\b)(?! (?:году|веку|классу))', say: одну}
   - {when: *counted, match: '(?<![\d.,:/-])1(?= \p{Ll}{2,}(?<!ог|ег)(?:о|ие)\b)', say: одно}
 
 reading:
+  noun_genders: ru
+  agreeing: {feminine: feminine, neuter: neuter}
   respell:
     - {match: '^одна тысяча (?=.*(?:ый|ой|ий|ого|его|ом|ем|ому|ым|ые|ых|ая|ое)$)', say: 'тысяча '}
-  words: {range: —, plus: плюс, per: на, dot: точка, at: собака, slash: слэш, dash: дефис}
+  words: {range: —, plus: плюс, per: на, dot: точка, at: собака, slash: слэш, dash: дефис,
+    less: меньше, greater: больше, at_most: не больше, at_least: не меньше, squared: в квадрате, cubed: в кубе, power: в степени}
   ordinals: [
     ordinal-masculine, ordinal-masculine-genitive, ordinal-masculine-locative, ordinal-feminine, ordinal-plural,
     ordinal-plural-genitive,

@@ -104,7 +104,8 @@ joins:
 reading:
   suffixes: true
   ordinal_dot: true
-  words: {range: "", plus: artı, per: bölü, dot: nokta, at: et, slash: bölü, dash: tire, underscore: alt tire, equals: eşittir, www: ve ve ve}
+  words: {range: "", plus: artı, per: bölü, dot: nokta, at: et, slash: bölü, dash: tire, underscore: alt tire, equals: eşittir, www: ve ve ve,
+    less: küçüktür, greater: büyüktür, at_most: en fazla, at_least: en az, squared: kare, cubed: küp, power: üssü}
   time: {"00": '{hour|cardinal}', other: '{hour|clock} {minute|padded}'}
   fraction: {1/2: yarım, 24/7: yirmi dört yedi, 7/24: yedi yirmi dört, other: '{bottom|cardinal}‿de {top|cardinal}'}
   mixed_fraction: {1/2: '{whole|cardinal} buçuk', other: '{whole|cardinal} tam {fraction}'}

@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from plbert.adapting.faults import recording_fault
 from plbert.adapting.spectra import (
     SPECTRA_A_SECOND,
     Channel,
@@ -19,7 +20,7 @@ from plbert.adapting.spectra import (
 from plbert.maps import SymbolTable
 from plbert.speech import features
 from plbert.speech.recordings import Recording, Recordings
-from plbert.voice.network.synthesiser import FRAMES_A_SECOND
+from plbert.voice.network.synthesiser import DURATION_FRAMES_A_SECOND
 
 _SILENT_FRAMES = 14  # before and after the speech, about as many as Kokoro's own speech has
 _LONGEST_UNVOICED, _VOICED_MARGIN = 16, 2  # half frames
@@ -27,13 +28,27 @@ _ONSET_SECONDS, _DECAY_SECONDS = 0.04, 0.08  # a pause is silenced, apart from t
 
 
 @dataclass(frozen=True)
-class Example:
-    """Frames come 40 a second. Pitch, energy and spectra have two values in each."""
+class Sentence:
+    """All that a voice needs to speak a text."""
 
     name: str
+    text: str
     speaker: int  # the row of its style
-    words: int
     ids: Tensor  # [tokens]
+    states: Tensor  # [tokens, hidden]: the encoder's, in half precision
+    word_vectors: Tensor  # [tokens, dimensions]: the text branch's; no dimensions without one
+
+    def to(self, device: torch.device) -> Self:
+        values: dict[str, Any] = vars(self)
+        moved: dict[str, Any] = {name: value.to(device) for name, value in values.items() if isinstance(value, Tensor)}
+        return replace(self, **moved)
+
+
+@dataclass(frozen=True)
+class Example(Sentence):
+    """A sentence with its recording. Frames come 40 a second. Pitch, energy and spectra have two values in each."""
+
+    words: int
     phone_of_token: Tensor  # [tokens]: the last phone that has begun, counted from 1
     word_of_token: Tensor  # [tokens]: likewise, so a word has the space and the pause after it
     phone_starts: Tensor  # [phones], in frames
@@ -42,24 +57,17 @@ class Example:
     bands: Tensor  # [bands, 2 * frames]: the power of the voice alone
     interference: Tensor  # [bands, 2 * frames]: the power of noise and echo, under which nothing can be learned
     heard_bands: Tensor  # [bands]
-    states: Tensor  # [tokens, hidden]: the encoder's, in half precision
-    word_vectors: Tensor  # [tokens, dimensions]: the text branch's; no dimensions without one
     durations: Tensor  # [tokens], in whole frames; `timing.py` finds them
 
     @property
     def frames(self) -> int:
         return len(self.pitch) // 2
 
-    def to(self, device: torch.device) -> Self:
-        values: dict[str, Any] = vars(self)
-        moved: dict[str, Any] = {name: value.to(device) for name, value in values.items() if isinstance(value, Tensor)}
-        return replace(self, **moved)
-
 
 def make_example(
     clip: Recording, samples: np.ndarray, recordings: Recordings, table: SymbolTable
-) -> tuple[Example, Channel]:
-    """The example has no speaker, states or durations yet."""
+) -> tuple[Example, str | None]:
+    """The example has no speaker, states or durations yet. It comes with the reason to skip it, if there is one."""
     phones = recordings.phones(clip)
     power = power_spectrum(torch.from_numpy(features.levelled(samples)))
     channel = Channel.of(band_power(power))
@@ -72,8 +80,8 @@ def make_example(
     tracked = recordings.features(clip).pitch
     pitch = tracked[np.minimum(times * features.FRAMES_A_SECOND, len(tracked) - 1).astype(int)]
 
-    first_frame = round(starts[0] * FRAMES_A_SECOND) - _SILENT_FRAMES
-    end_frame = round(ends[-1] * FRAMES_A_SECOND) + _SILENT_FRAMES
+    first_frame = round(starts[0] * DURATION_FRAMES_A_SECOND) - _SILENT_FRAMES
+    end_frame = round(ends[-1] * DURATION_FRAMES_A_SECOND) + _SILENT_FRAMES
 
     def trimmed(values: Tensor) -> Tensor:
         return F.pad(values, (-2 * first_frame, 2 * end_frame - values.shape[-1]))
@@ -82,12 +90,13 @@ def make_example(
     phone_of_token = np.searchsorted(phones.offsets, offsets, "right")
     example = Example(
         name=clip.name,
+        text=clip.text,
         speaker=0,
         words=len(clip.words),
         ids=torch.tensor(table.bounded_ids(clip.phonemes)),
         phone_of_token=torch.from_numpy(phone_of_token),
         word_of_token=torch.from_numpy(np.array([0, *phones.words + 1])[phone_of_token]),
-        phone_starts=torch.from_numpy(phones.times[:, 0] * FRAMES_A_SECOND - first_frame).float(),
+        phone_starts=torch.from_numpy(phones.times[:, 0] * DURATION_FRAMES_A_SECOND - first_frame).float(),
         pitch=trimmed(_continuous(pitch, is_speech)),
         energy=kokoro_energy(trimmed(voice)),
         bands=trimmed(band_power(voice)),
@@ -97,7 +106,7 @@ def make_example(
         word_vectors=torch.zeros(0),
         durations=torch.zeros(0),
     )
-    return example, channel
+    return example, recording_fault(band_power(power), channel, is_speech)
 
 
 def _continuous(pitch: np.ndarray, is_speech: Tensor) -> Tensor:

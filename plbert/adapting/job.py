@@ -1,4 +1,4 @@
-"""Adapting, from examples to a judged model: find the timing, tune each stage, and drop any stage that did harm."""
+"""Adapting, from examples to a judged model: find the timing, tune each stage, and keep the best mix."""
 
 import time
 from collections.abc import Sequence
@@ -6,28 +6,33 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import safetensors.torch
-import torch
 
+from plbert.adapting.choosing import Mix, Trial, Weights, choose_mix
 from plbert.adapting.examples import Example
-from plbert.adapting.judging import Hearing, ProsodyFigures, SoundFigures, hear, prosody_figures, sentences_to_hear
-from plbert.adapting.loop import tune
+from plbert.adapting.judging import ProsodyFigures, prosody_figures
+from plbert.adapting.listeners import Listener, share
+from plbert.adapting.loop import steps_made, tune
 from plbert.adapting.model import AdaptedModel
-from plbert.adapting.plan import PLAN, Plan, choose_steps, saved_plan
-from plbert.adapting.preparing import Material
-from plbert.adapting.prosody import ProsodyStage
-from plbert.adapting.sounds import SoundsStage
-from plbert.adapting.spectra import band_power, power_spectrum
+from plbert.adapting.plan import PLAN, Plan, choose_steps
+from plbert.adapting.preparing import TrainingClips
+from plbert.adapting.prosody import ProsodicStyleStage, ProsodyStage
+from plbert.adapting.sounds import AcousticStyleStage, SoundsStage
+from plbert.adapting.stage import Stage
 from plbert.adapting.timing import SpectrumGuess, with_durations
-from plbert.core.console import progress, say, warn
-from plbert.core.errors import PlbertError
+from plbert.core.console import progress, tell
 from plbert.core.files import atomic_write
 from plbert.core.records import Record
 from plbert.model.weights import read_safetensors
-from plbert.speech.recordings import Recordings
 
 _DURATIONS = "durations.safetensors"
-_WRITING_SECONDS = 20
+_WRITING_SECONDS = 15
 _MOST_HALVINGS = 2
+_STYLE_SHARE = 0.25  # of a stage's steps, which fit a style alone
+
+
+class SoundFigures(Record):
+    spectral_error: float
+    listener_error: float  # the share of wrong letters, or else the aligner's cost
 
 
 class Figures(Record):
@@ -38,102 +43,95 @@ class Figures(Record):
 @dataclass(frozen=True)
 class Outcome:
     steps: dict[str, int]
-    dropped: dict[str, str]  # each stage that did harm, with the harm
+    stock: Mix
+    chosen: Mix
     before: Figures
     after: Figures
-    heard_before: Hearing
-    heard_after: Hearing
 
 
-def adapt_model(
-    model: AdaptedModel,
-    material: Material,
-    recordings: Recordings,
-    folder: Path,
-    inputs: dict[str, str],
-    seed: int,
-    deadline: float | None,
-) -> Outcome:
-    """Changes `model` in place. `folder` holds the unfinished work, from which the same call carries on."""
-    plan = saved_plan(folder, inputs)
-    if plan:
-        say(f"Carrying on from {folder}.")
-    else:
-        for stale in folder.glob("*.safetensors"):
-            stale.unlink()
-    timed = with_timing([*material.training, *material.held_out], material.held_out, model, folder / _DURATIONS)
-    training, held_out = timed[: len(material.training)], timed[len(material.training) :]
+@dataclass(frozen=True)
+class Job:
+    folder: Path  # holds the unfinished work, from which the same job carries on
+    plan: Plan
+    seed: int = 0
+    minutes: float | None = None
+    deadline: float | None = None
+
+    def checkpoint(self, stage: Stage) -> Path:
+        return self.folder / f"{stage.name}.safetensors"
+
+
+def adapt_model(model: AdaptedModel, clips: TrainingClips, listener: Listener, job: Job) -> Outcome:
+    """Changes `model` in place."""
     started = time.monotonic()
-    prosody_before = prosody_figures(model, held_out)
-    heard_before = hear(model, held_out, recordings)
+    stock = Trial(model, listener, ()).hear(Mix("the stock voice", _weights_of(model)), clips.first_sentences)
     closing_seconds = time.monotonic() - started + _WRITING_SECONDS
-    stages = prosody, sounds = ProsodyStage(model, training), SoundsStage(model, training)
-    if not plan:
-        seconds_left = None if deadline is None else deadline - time.monotonic()
-        plan = Plan(inputs=inputs, steps=choose_steps(stages, seconds_left, closing_seconds))
-        plan.write(folder / PLAN)
+    guess = SpectrumGuess.of(model, clips.first_sentences, stock.speech)
+    timed = with_timing([*clips.training, *clips.held_out], model, guess, job.folder / _DURATIONS)
+    training, held_out = timed[: len(clips.training)], timed[len(clips.training) :]
+    trial = Trial(model, listener, held_out)
+    trial.measure(stock)
+    prosody_before = prosody_figures(model, held_out)
 
-    dropped = {}
-    tune(prosody, plan.steps[prosody.name], seed, folder / f"{prosody.name}.safetensors")
-    harm = prosody_figures(model, held_out).harm_since(prosody_before)
+    prosody, sounds = ProsodyStage(model, training), SoundsStage(model, training)
+    steps = _planned_steps([prosody, sounds], job, closing_seconds)
+    tune(prosody, steps[prosody.name], job.seed, job.checkpoint(prosody))
     for _ in range(_MOST_HALVINGS):
-        if harm:
-            say(f"On held-out clips {harm}, so the predictors keep half as much of what they have learned.")
-            prosody.halve()
-            harm = prosody_figures(model, held_out).harm_since(prosody_before)
-    if harm:
-        prosody.undo()
-        dropped[prosody.name] = harm
+        harm = prosody_figures(model, held_out).harm_since(prosody_before)
+        if not harm:
+            break
+        tell(f"On held-out clips {harm}, so the predictors keep half as much of what they have learned.")
+        prosody.halve()
+    tune(sounds, steps[sounds.name], job.seed, job.checkpoint(sounds))
 
-    tune(sounds, plan.steps[sounds.name], seed, folder / f"{sounds.name}.safetensors")
-    heard_after = hear(model, held_out, recordings)
-    harm = heard_after.figures.harm_since(heard_before.figures)
-    if harm:
-        sounds.undo()
-        dropped[sounds.name] = harm
-        heard_after = hear(model, held_out, recordings)
-        harm = heard_after.figures.harm_since(heard_before.figures)
+    def fit_styles() -> Weights:
+        model.load_state_dict(stock.weights)
+        for kind, whole in ((ProsodicStyleStage, prosody), (AcousticStyleStage, sounds)):
+            stage = kind(model, training)
+            tune(stage, max(1, round(_STYLE_SHARE * steps[whole.name])), job.seed, job.checkpoint(stage))
+        return _weights_of(model)
 
-    if harm or len(dropped) == len(stages):
-        (folder / PLAN).unlink()
-        raise PlbertError(
-            f"On held-out clips, adapting made the voice worse: {'; '.join(dropped.values())}. No voice was written. "
-            "Give more or cleaner recordings, or more --minutes."
-        )
-    for stage in stages:
-        if stage.name in dropped:
-            warn(f"{stage.title} did harm, so it was undone: {dropped[stage.name]}.")
-    before = Figures(prosody=prosody_before, sounds=heard_before.figures)
-    after = Figures(prosody=prosody_figures(model, held_out), sounds=heard_after.figures)
-    return Outcome(plan.steps, dropped, before, after, heard_before, heard_after)
+    chosen = choose_mix(trial, clips, stock, _weights_of(model), fit_styles)
+    model.load_state_dict(chosen.weights)
+
+    def figures(mix: Mix, of_prosody: ProsodyFigures) -> Figures:
+        """On the sentences that the speaker has said too."""
+        error = round(share(mix.errors[: len(clips.recorded_sentences)]), 4)
+        return Figures(prosody=of_prosody, sounds=SoundFigures(spectral_error=mix.spectral_error, listener_error=error))
+
+    return Outcome(
+        steps, stock, chosen, figures(stock, prosody_before), figures(chosen, prosody_figures(model, held_out))
+    )
 
 
-def with_timing(
-    examples: Sequence[Example], held_out: Sequence[Example], model: AdaptedModel, file: Path
-) -> list[Example]:
+def with_timing(examples: Sequence[Example], model: AdaptedModel, guess: SpectrumGuess, file: Path) -> list[Example]:
     """The examples with each token's frames, which are kept in `file`."""
-    if file.is_file():
-        saved = read_safetensors(file)
-        return [replace(example, durations=saved[example.name]) for example in examples]
-    timed = []
-    with progress("finding each sound's frames") as update:
-        guess = spectrum_guess(model, sentences_to_hear(held_out))
-        for example in examples:
-            timed.append(with_durations(example, model, guess))
-            update(len(timed) / len(examples), f"{len(timed):,} clips")
-    with atomic_write(file) as draft:
-        safetensors.torch.save_file({example.name: example.durations for example in timed}, draft)
-    return timed
+    durations = read_safetensors(file) if file.is_file() else {}
+    try:
+        with progress("finding each sound's frames") as update:
+            for example in examples:
+                if example.name not in durations:
+                    durations[example.name] = with_durations(example, model, guess).durations
+                    update(len(durations) / len(examples), f"{len(durations):,} clips")
+    finally:
+        with atomic_write(file) as draft:
+            safetensors.torch.save_file(durations, draft)
+    return [replace(example, durations=durations[example.name]) for example in examples]
 
 
-@torch.no_grad()
-def spectrum_guess(model: AdaptedModel, examples: Sequence[Example]) -> SpectrumGuess:
-    """Fitted to the voice's own speech, so it learns nothing of the recordings."""
-    torch.manual_seed(0)
-    features, bands = [], []
-    for on_host in examples:
-        example = on_host.to(model.device)
-        samples, prosody = model.speak(example)
-        features.append(model.synthesiser.features(example.ids[None], prosody, model.styles_of([example]))[0])
-        bands.append(band_power(power_spectrum(samples)))
-    return SpectrumGuess(features, bands)
+def _planned_steps(stages: Sequence[Stage], job: Job, closing_seconds: float) -> dict[str, int]:
+    """Other minutes than before change the steps, but none that was made is lost."""
+    if job.plan.steps and job.plan.minutes == job.minutes:
+        return job.plan.steps
+    seconds_left = None if job.deadline is None else job.deadline - time.monotonic()
+    made = {stage.name: steps_made(job.checkpoint(stage)) for stage in stages}
+    steps = {
+        name: max(count, made[name])
+        for name, count in choose_steps(stages, made, seconds_left, closing_seconds).items()
+    }
+    job.plan.model_copy(update={"steps": steps, "minutes": job.minutes}).write(job.folder / PLAN)
+    return steps
+
+
+def _weights_of(model: AdaptedModel) -> Weights:
+    return {name: tensor.detach().to("cpu", copy=True) for name, tensor in model.state_dict().items()}

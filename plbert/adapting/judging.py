@@ -1,23 +1,20 @@
-"""Judges a voice on held-out clips, so that a stage which did harm can be dropped."""
+"""Measures a voice against held-out clips."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from plbert.adapting.examples import Example
+from plbert.adapting.examples import Example, Sentence
 from plbert.adapting.model import AdaptedModel
 from plbert.adapting.prosody import word_errors
 from plbert.adapting.sounds import Crop, spectral_error
 from plbert.core.console import progress
 from plbert.core.records import Record
-from plbert.speech.recordings import Recordings
-from plbert.voice.network.synthesiser import FRAMES_A_SECOND
+from plbert.voice.network.synthesiser import DURATION_FRAMES_A_SECOND
 
-_SPOKEN_SENTENCES, _USUAL_FRAMES = 6, 200
-_SPECTRAL_CROPS, _CROP_FRAMES = 8, 60
+_SPECTRAL_CROPS, _CROP_FRAMES = 6, 50
 _LOWEST_VOICED_HERTZ = 50
 _TOLERANCE = 1.05  # a figure may be this much worse by chance
 
@@ -36,33 +33,6 @@ class ProsodyFigures(Record):
         return None
 
 
-class SoundFigures(Record):
-    spectral_error: float  # of the log envelope, under the real timing
-    # How badly the voice's own speech fits its text, by the aligner, which has learned the speaker's sounds and takes
-    # part in no loss. It stands in for a listener. Over 1, a recording would be a suspect.
-    misfit: float
-
-    def harm_since(self, before: "SoundFigures") -> str | None:
-        if not self.spectral_error <= before.spectral_error:
-            return f"the spectral error rose from {before.spectral_error:.2f} to {self.spectral_error:.2f}"
-        if not self.misfit <= _TOLERANCE * before.misfit:
-            return f"its speech fits the speaker's sounds worse: {self.misfit:.2f} against {before.misfit:.2f}"
-        return None
-
-
-@dataclass(frozen=True)
-class Hearing:
-    figures: SoundFigures
-    speech: list[np.ndarray]  # of `sentences_to_hear`
-
-
-def sentences_to_hear(held_out: Sequence[Example]) -> list[Example]:
-    """A few of about five seconds, of as many speakers as possible."""
-    by_length = sorted(held_out, key=lambda example: abs(example.frames - _USUAL_FRAMES))
-    first_of_speaker = {example.speaker: example.name for example in reversed(by_length)}
-    return sorted(by_length, key=lambda example: example.name not in first_of_speaker.values())[:_SPOKEN_SENTENCES]
-
-
 @torch.no_grad()
 def prosody_figures(model: AdaptedModel, held_out: Sequence[Example]) -> ProsodyFigures:
     words: list[Tensor] = []
@@ -79,26 +49,29 @@ def prosody_figures(model: AdaptedModel, held_out: Sequence[Example]) -> Prosody
         voiced = (predicted > _LOWEST_VOICED_HERTZ) & (example.pitch > 0)
         pitch.append(12 * (predicted[voiced] / example.pitch[voiced]).log2())
     return ProsodyFigures(
-        word_error_ms=round(float(torch.cat(words).abs().mean()) * 1000 / FRAMES_A_SECOND, 1),
+        word_error_ms=round(float(torch.cat(words).abs().mean()) * 1000 / DURATION_FRAMES_A_SECOND, 1),
         pace=round(frames / real_frames, 3),
         pitch_error_semitones=round(float(torch.cat(pitch).abs().mean().nan_to_num(12)), 2),
     )
 
 
 @torch.no_grad()
-def hear(model: AdaptedModel, held_out: Sequence[Example], recordings: Recordings) -> Hearing:
+def held_out_spectral_error(model: AdaptedModel, held_out: Sequence[Example]) -> float:
+    """Of the log envelope, under the real timing. It says how much the voice sounds like the speaker."""
+    torch.manual_seed(0)  # the generator's noise is then the same for every model
+    errors = []
+    for example in held_out[:_SPECTRAL_CROPS]:
+        frames = min(_CROP_FRAMES, example.frames)
+        errors.append(float(spectral_error(model, [Crop(example, (example.frames - frames) // 2, frames)])))
+    return round(float(np.mean(errors)), 3)
+
+
+@torch.no_grad()
+def spoken(model: AdaptedModel, sentences: Sequence[Sentence], title: str) -> list[np.ndarray]:
     torch.manual_seed(0)
-    clips, sentences = {clip.name: clip for clip in recordings.held_out}, sentences_to_hear(held_out)
-    speech, errors = [], []
-    with progress("listening to held-out sentences") as update:
-        for example in sentences:
-            speech.append(model.speak(example.to(model.device))[0].clamp(-1, 1).cpu().numpy())
-            update(len(speech) / len(sentences), example.name)
-        torch.manual_seed(0)  # the generator's noise is then the same before and after a stage
-        for example in held_out[:_SPECTRAL_CROPS]:
-            frames = min(_CROP_FRAMES, example.frames)
-            errors.append(float(spectral_error(model, [Crop(example, (example.frames - frames) // 2, frames)])))
-    misfits = [
-        recordings.misfit(clips[example.name], samples) for example, samples in zip(sentences, speech, strict=True)
-    ]
-    return Hearing(SoundFigures(spectral_error=round(np.mean(errors), 3), misfit=round(np.mean(misfits), 3)), speech)
+    speech = []
+    with progress(f"speaking held-out text with {title}") as update:
+        for sentence in sentences:
+            speech.append(model.speak(sentence.to(model.device)).clamp(-1, 1).cpu().numpy())
+            update(len(speech) / len(sentences), f"{len(speech)} sentences")
+    return speech

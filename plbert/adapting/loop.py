@@ -46,6 +46,13 @@ def tune(stage: Stage, steps: int, seed: int, checkpoint: Path) -> None:
     stage.finish()
 
 
+def steps_made(checkpoint: Path) -> int:
+    if not checkpoint.is_file():
+        return 0
+    with safetensors.safe_open(checkpoint, "pt") as saved:
+        return int(saved.get_tensor("step"))
+
+
 def _save(checkpoint: Path, step: int, parameters: list[Tensor], optimizer: torch.optim.Optimizer) -> None:
     tensors = {"step": torch.tensor(step)}
     for index, parameter in enumerate(parameters):

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from plbert.adapting.examples import Example
-from plbert.voice.handoff import HandOff
-from plbert.voice.network.synthesiser import Prosody, Synthesiser
-from plbert.voice.styles import for_every_length, style_for
+from plbert.adapting.examples import Sentence
+from plbert.runtime.styles import for_every_length, style_for
+from plbert.voice.network.synthesiser import Synthesiser
+from plbert.voice.voice import Voice
 
 _USUAL_TOKENS = 100  # chooses the row of the style that tuning starts from
 
@@ -30,18 +31,19 @@ class AdaptedModel(nn.Module):
         self.requires_grad_(False)
 
     @classmethod
-    def starting_from(cls, start: HandOff, style: Tensor, speakers: int) -> Self:
-        branch = start.source.branch
-        projection = branch.projection if branch else torch.zeros(start.voice.bert_encoder[0].shape[1], 0)
-        return cls(start.voice.synthesiser(), style_for(style, _USUAL_TOKENS).repeat(speakers, 1), projection)
+    def starting_from(cls, start: Voice, style: np.ndarray, speakers: int) -> Self:
+        branch = start.encoder.branch
+        projection = branch.projection if branch else torch.zeros(start.checkpoint.bert_encoder[0].shape[1], 0)
+        styles = torch.tensor(style_for(style, _USUAL_TOKENS)).repeat(speakers, 1)
+        return cls(start.checkpoint.synthesiser(), styles, projection)
 
-    def put_into(self, start: HandOff, style_names: Sequence[str]) -> HandOff:
+    def put_into(self, start: Voice, style_names: Sequence[str]) -> Voice:
         """The voice that it started from, with all that it has learned."""
-        styles = dict(zip(style_names, map(for_every_length, self.styles.detach()), strict=True))
-        source = start.source
-        if source.branch:
-            source = replace(source, branch=replace(source.branch, projection=self.projection.detach()))
-        return HandOff(replace(start.voice.with_synthesiser(self.synthesiser), styles=styles), source)
+        styles = dict(zip(style_names, map(for_every_length, self.styles.detach().numpy()), strict=True))
+        encoder, checkpoint = start.encoder, start.checkpoint.with_synthesiser(self.synthesiser)
+        if encoder.branch:
+            encoder = replace(encoder, branch=replace(encoder.branch, projection=self.projection.detach()))
+        return replace(start, encoder=encoder, checkpoint=checkpoint, styles=styles, is_tuned=True)
 
     @property
     def device(self) -> torch.device:
@@ -51,22 +53,22 @@ class AdaptedModel(nn.Module):
     def styles(self) -> Tensor:
         return torch.cat([self.acoustic_styles, self.prosodic_styles], dim=1)
 
-    def styles_of(self, examples: Sequence[Example]) -> Tensor:
+    def styles_of(self, examples: Sequence[Sentence]) -> Tensor:
         return torch.stack([self.styles[example.speaker] for example in examples])
 
-    def states(self, example: Example) -> Tensor:
+    def states(self, example: Sentence) -> Tensor:
         """[tokens, hidden]. A narrow encoder's states are repeated."""
         copies = len(self.projection) // example.states.shape[1]
         return example.states.float().repeat(1, copies) + example.word_vectors @ self.projection.T
 
-    def prosody_states(self, examples: Sequence[Example]) -> Tensor:
+    def prosody_states(self, examples: Sequence[Sentence]) -> Tensor:
         """[batch, tokens, size]. A shorter row repeats its last token, so rows should have nearly one length."""
         width = max(len(example.ids) for example in examples)
         places = torch.arange(width, device=self.device)
         states = pad_sequence([self.states(row)[places.clamp(max=len(row.ids) - 1)] for row in examples], True)
         return self.synthesiser.prosody_states(states, self.styles_of(examples))
 
-    def speak(self, example: Example) -> tuple[Tensor, Prosody]:
+    def speak(self, example: Sentence) -> Tensor:
         """The example's text with the model's own timing, pitch and energy."""
-        samples, prosody = self.synthesiser(example.ids[None], self.states(example)[None], self.styles_of([example]))
-        return samples[0], prosody
+        samples, _ = self.synthesiser(example.ids[None], self.states(example)[None], self.styles_of([example]))
+        return samples[0]

@@ -1,49 +1,66 @@
-"""How many steps each stage gets, and the record by which an interrupted job is resumed or refused."""
+"""How many steps each stage gets, and the record by which an interrupted job is resumed."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from pydantic import Field
 
 from plbert.adapting.stage import Stage
-from plbert.core.console import duration, say
-from plbert.core.errors import InputError, MismatchError
+from plbert.core.console import duration, tell
 from plbert.core.records import Record
 
 PLAN = "plan.json"
 DEFAULT_STEPS = {"prosody": 200, "sounds": 400}
-_LEAST_SCALE = 0.1  # of the default steps
+USUAL_AUDIO_SECONDS = 1800
+_USUAL_MINUTES, _LEAST_AUDIO_SECONDS, _MOST_AUDIO_SECONDS = 17, 300, 7200
+_LEAST_SCALE = 0.25  # of the default steps
 _OPTIMISER_COST = 1.1  # a whole step, against its forward and backward passes
 
 
 class Plan(Record):
-    inputs: dict[str, str]  # a fingerprint of each, by what the user calls it
-    steps: dict[str, int]  # of each stage
+    inputs: str  # a fingerprint of all that decides the result, apart from the time
+    audio_seconds: float = USUAL_AUDIO_SECONDS
+    minutes: float | None = None  # that the steps were chosen for
+    steps: dict[str, int] = Field(default_factory=dict)  # of each stage
 
 
-def saved_plan(folder: Path, inputs: dict[str, str]) -> Plan | None:
-    if not (folder / PLAN).is_file():
-        return None
-    plan = Plan.read(folder / PLAN)
-    changed = [name for name, fingerprint in inputs.items() if plan.inputs.get(name) != fingerprint]
-    if changed:
-        problem = f"An unfinished `plbert adapt` lies in {folder}, and these have changed since: {', '.join(changed)}."
-        raise MismatchError([problem], "Put them back to carry on, or delete that folder to start over.")
+def audio_seconds_for(minutes: float | None) -> float:
+    """How much of the speech is learned from."""
+    seconds = USUAL_AUDIO_SECONDS * (minutes or _USUAL_MINUTES) / _USUAL_MINUTES
+    return min(max(seconds, _LEAST_AUDIO_SECONDS), _MOST_AUDIO_SECONDS)
+
+
+def open_plan(folder: Path, inputs: str, minutes: float | None) -> Plan:
+    """The plan of the unfinished work in `folder`, or else a new one."""
+    if (folder / PLAN).is_file():
+        plan = Plan.read(folder / PLAN)
+        if plan.inputs == inputs:
+            tell("Carrying on with the unfinished work.")
+            return plan
+        tell("The recordings or the flags have changed since the unfinished work, so it starts again.")
+    for stale in folder.glob("*.safetensors"):
+        stale.unlink()
+    plan = Plan(inputs=inputs, audio_seconds=audio_seconds_for(minutes))
+    plan.write(folder / PLAN)
     return plan
 
 
-def choose_steps(stages: Sequence[Stage], seconds_left: float | None, closing_seconds: float) -> dict[str, int]:
+def choose_steps(
+    stages: Sequence[Stage], made: Mapping[str, int], seconds_left: float | None, closing_seconds: float
+) -> dict[str, int]:
     """The default steps, or as many as fit into the time. `closing_seconds` are needed after the last step."""
     started = time.monotonic()
-    usual = sum(DEFAULT_STEPS[stage.name] * _seconds_a_step(stage) for stage in stages)
+    a_step = {stage.name: _seconds_a_step(stage) for stage in stages}
+    usual, done = (sum(steps[name] * seconds for name, seconds in a_step.items()) for steps in (DEFAULT_STEPS, made))
     scale = 1.0
     if seconds_left is not None:
-        spare = seconds_left - (time.monotonic() - started) - closing_seconds
-        scale = spare / usual
+        scale = (seconds_left - (time.monotonic() - started) - closing_seconds + done) / usual
         if scale < _LEAST_SCALE:
-            raise InputError(f"--minutes is too short here: give {(_LEAST_SCALE * usual - spare) / 60 + 1:.0f} more.")
-    say(f"Adapting will take about {duration(scale * usual + closing_seconds)} more.")
+            scale = _LEAST_SCALE
+            tell("--minutes leaves too little time for a useful voice, so this takes longer, with the fewest steps.")
+    tell(f"Adapting will take about {duration(max(0, scale * usual - done) + closing_seconds)} more.")
     return {stage.name: round(scale * DEFAULT_STEPS[stage.name]) for stage in stages}
 
 

@@ -1,14 +1,17 @@
 """Chooses the clips that a voice learns from, and turns them into examples."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 import torch
 
-from plbert.adapting.examples import Example, make_example
-from plbert.adapting.spectra import Channel
+from plbert.adapting.examples import Example, Sentence, make_example
+from plbert.config import MAX_SYMBOLS
 from plbert.core.console import duration, progress
 from plbert.core.errors import InputError
 from plbert.model.devices import default_device
@@ -16,26 +19,46 @@ from plbert.model.inference import hidden_states
 from plbert.model.pretrained import Pretrained
 from plbert.speech.clips import Skipped, with_samples
 from plbert.speech.recordings import Recording, Recordings, symbol_fault
+from plbert.speech.scripts import spoken
 from plbert.speech.split import shuffling_key
+from plbert.text.passages import SHORT_SYMBOLS
+from plbert.text.pipeline import Pipeline, UnspeakableError
 
 LEAST_SECONDS, _LEAST_SECONDS_A_SPEAKER = 100, 45
-_MOST_HELD_OUT = 24
-_LEAST_SIGNAL_TO_NOISE = 14  # decibels
-_MOST_REVERBERATION = 0.3  # what is left of a steady sound's power just after its end
-_LEAST_HEARD_BANDS = 28  # a telephone line has about 34
+LISTENED_LETTERS = 1200
+_MOST_HELD_OUT, _UNRECORDED = 24, 60
+S = TypeVar("S", bound=Sentence)
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingClips:
     speakers: list[str]  # by the rows of their styles
     training: list[Example]
     held_out: list[Example]
+    unrecorded: list[Sentence]  # further text that the voice doesn't learn from
     seconds: float  # of the training clips
+    unneeded: int  # good clips that there was no need for
+
+    @property
+    def first_sentences(self) -> list[Sentence]:
+        """Those that a listener always hears."""
+        return _enough([*self.held_out, *self.unrecorded], LISTENED_LETTERS)
+
+    @property
+    def recorded_sentences(self) -> list[Sentence]:
+        return self.first_sentences[: len(self.held_out)]
+
+    @property
+    def all_sentences(self) -> list[Sentence]:
+        """Those that it hears if the first leave a doubt."""
+        return _enough([*self.held_out, *self.unrecorded], 2 * LISTENED_LETTERS)
 
 
-def prepare_material(recordings: Recordings, source: Pretrained, most_seconds: float) -> Material:
+def prepare_clips(
+    recordings: Recordings, source: Pretrained, pipeline: Pipeline, most_seconds: float, skipped: Skipped
+) -> TrainingClips:
     """Memory is bounded, since only `most_seconds` of the training clips are taken."""
-    skipped = Skipped()
+    reported = set(skipped.names)
     recordings.skip_suspects(skipped)
     spoken: Counter[str] = Counter()
     for clip in recordings.training:
@@ -56,7 +79,8 @@ def prepare_material(recordings: Recordings, source: Pretrained, most_seconds: f
     held_out = _speakers_in_turn(held_out)[:_MOST_HELD_OUT]
 
     examples = _examples([*training, *held_out], recordings, source, skipped)
-    skipped.report()
+    Skipped({reason: names for reason, names in skipped.names.items() if reason not in reported}).report()
+    unneeded = len(usable) - len(training) - len(held_out)
     training = [clip for clip in training if clip.name in examples]
     speakers = sorted({clip.speaker for clip in training})
     held_out = [clip for clip in held_out if clip.name in examples and clip.speaker in speakers]
@@ -68,9 +92,37 @@ def prepare_material(recordings: Recordings, source: Pretrained, most_seconds: f
         )
 
     def of_speakers(clips: Sequence[Recording]) -> list[Example]:
-        return [replace(examples[clip.name], speaker=speakers.index(clip.speaker)) for clip in clips]
+        chosen = [replace(examples[clip.name], speaker=speakers.index(clip.speaker)) for clip in clips]
+        return _with_states(chosen, source)
 
-    return Material(speakers, of_speakers(training), of_speakers(held_out), seconds)
+    unused = [clip.text for clip in recordings.index.clips if clip.name not in examples]
+    unrecorded = _sentences([*unused, *_spliced([clip.text for clip in training])], source, pipeline, len(speakers))
+    return TrainingClips(
+        speakers, of_speakers(training), of_speakers(held_out), _with_states(unrecorded, source), seconds, unneeded
+    )
+
+
+def _enough(sentences: Sequence[Sentence], letters: int) -> list[Sentence]:
+    last = int(np.searchsorted(np.cumsum([len(sentence.text) for sentence in sentences]), letters))
+    return list(sentences[: last + 1])
+
+
+def _spliced(texts: Sequence[str]) -> Iterator[str]:
+    """New sentences, each of the first half of one text and the second half of the next."""
+    for first, second in pairwise(text.split() for text in texts):
+        yield " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
+
+
+def _sentences(texts: Sequence[str], source: Pretrained, pipeline: Pipeline, speakers: int) -> list[Sentence]:
+    sentences = []
+    for number, text in enumerate(texts[:_UNRECORDED]):
+        with suppress(UnspeakableError):
+            ids = source.symbols.bounded_ids(spoken(text, pipeline).phonemes)
+            if SHORT_SYMBOLS <= len(ids) <= MAX_SYMBOLS:
+                sentences.append(
+                    Sentence("", text, number % speakers, torch.tensor(ids), torch.zeros(0), torch.zeros(0))
+                )
+    return sentences
 
 
 def _speakers_in_turn(clips: Sequence[Recording]) -> list[Recording]:
@@ -89,8 +141,7 @@ def _examples(
     examples = []
     with progress("measuring the speaker's spectra") as update:
         for done, (clip, samples) in enumerate(with_samples(clips), start=1):
-            example, channel = make_example(clip, samples, recordings, source.symbols)
-            fault = _channel_fault(channel)
+            example, fault = make_example(clip, samples, recordings, source.symbols)
             if not fault and example.frames < len(example.ids):
                 fault = "it is spoken faster than Kokoro can speak"
             if fault:
@@ -98,24 +149,16 @@ def _examples(
             else:
                 examples.append(example)
             update(done / len(clips), f"{done:,} clips")
+    return {example.name: example for example in examples}
+
+
+def _with_states(sentences: Sequence[S], source: Pretrained) -> list[S]:
     encoder = source.model.to(default_device())
-    features = hidden_states(encoder, [example.ids.tolist() for example in examples], "reading the transcripts")
+    features = hidden_states(encoder, [sentence.ids.tolist() for sentence in sentences], "reading the transcripts")
     encoder.cpu()
     hidden = source.encoder.shape.hidden
     gain = source.branch.module.settings["gain"] if source.branch else 0
-    return {
-        example.name: replace(
-            example, states=row[:, :hidden].to(torch.half), word_vectors=row[:, hidden:].float() * gain
-        )
-        for example, row in zip(examples, features, strict=True)
-    }
-
-
-def _channel_fault(channel: Channel) -> str | None:
-    if channel.signal_to_noise < _LEAST_SIGNAL_TO_NOISE:
-        return f"its speech is under {_LEAST_SIGNAL_TO_NOISE} dB louder than its noise or echo"
-    if channel.reverberation.share > _MOST_REVERBERATION:
-        return "its room echoes too much"
-    if channel.heard_bands.sum() < _LEAST_HEARD_BANDS:
-        return "it is duller than a telephone line"
-    return None
+    return [
+        replace(sentence, states=row[:, :hidden].to(torch.half), word_vectors=row[:, hidden:].float() * gain)
+        for sentence, row in zip(sentences, features, strict=True)
+    ]

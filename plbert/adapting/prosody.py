@@ -74,6 +74,17 @@ class ProsodyStage(Stage):
         output.bias += min(shifts, key=lambda shift: abs(_whole_frames(logits + shift) - frames))
 
 
+class ProsodicStyleStage(ProsodyStage):
+    name = "prosodic style"
+    title = "fitting the style to the speaker's pitch and pace"
+
+    def learning_rates(self) -> list[tuple[list[nn.Parameter], float]]:
+        return [([self.model.prosodic_styles], _STYLE_RATE)]
+
+    def finish(self) -> None:
+        """Leaves the predictor as it is."""
+
+
 def word_errors(durations: Tensor, example: Example) -> Tensor:
     """By how many frames each word, with the pause after it, is too long. The silence at the end doesn't count."""
     errors = (durations[: len(example.ids)] - example.durations)[:-1]

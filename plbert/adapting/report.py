@@ -1,27 +1,34 @@
-"""The adapted voice's page, which plays held-out sentences three ways, and its part of the model card."""
+"""The adapted voice's figures, and its page. The page plays the speaker's own recordings, so it is not for sharing."""
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
 import soundfile
 
 from plbert.adapting.job import Outcome
-from plbert.adapting.judging import sentences_to_hear
-from plbert.adapting.preparing import Material
+from plbert.adapting.listeners import Listener, WhisperListener
+from plbert.adapting.preparing import TrainingClips
 from plbert.core.console import duration
 from plbert.speech.audio import SAMPLE_RATE
-from plbert.speech.clips import with_samples
 from plbert.speech.features import FRAMES_A_SECOND, levelled, track_pitch
-from plbert.speech.recordings import Recordings
 
-REPORT = "report.html"
-CONSENT = "A voice may be made and shared only with its speaker's consent."
+_PLAYED_SENTENCES = 4
 _WIDTH, _HEIGHT = 800, 130  # of a pitch chart
+_TAKES = (("The speaker", "speaker"), ("Stock voice", "stock"), ("Adapted voice", "adapted"))
+
+
+class Row(NamedTuple):
+    title: str
+    meaning: str
+    speaker: str
+    stock: str
+    adapted: str
 
 
 class Take(NamedTuple):
@@ -31,64 +38,124 @@ class Take(NamedTuple):
     curve: str  # an SVG path
 
 
-def figure_rows(outcome: Outcome) -> list[tuple[str, ...]]:
-    """Each figure's title, and its value before and after."""
-    sides = (outcome.before, outcome.after)
-    return [
-        ("error of a word's length", *(f"{side.prosody.word_error_ms:.0f} ms" for side in sides)),
-        ("length of the speech, against the speaker's", *(f"{side.prosody.pace:.0%}" for side in sides)),
-        ("error of pitch", *(f"{side.prosody.pitch_error_semitones:.1f} semitones" for side in sides)),
-        ("error of the spectrum", *(f"{side.sounds.spectral_error:.2f}" for side in sides)),
-        ("misfit with the speaker's sounds", *(f"{side.sounds.misfit:.2f}" for side in sides)),
-    ]
+@dataclass(frozen=True)
+class Report:
+    outcome: Outcome
+    clips: TrainingClips
+    listener: Listener
+    real: Sequence[np.ndarray]  # the speaker's own recordings of the sentences that were heard
+    speaker_error: float  # by the listener
 
+    @property
+    def summary(self) -> str:
+        speakers = "one speaker" if len(self.clips.speakers) == 1 else f"{len(self.clips.speakers)} speakers"
+        return f"{duration(self.clips.seconds)} of speech by {speakers}, in {len(self.clips.training):,} clips"
 
-def report_page(name: str, outcome: Outcome, material: Material, recordings: Recordings) -> str:
-    clips = {clip.name: clip for clip in recordings.held_out}
-    heard = [clips[example.name] for example in sentences_to_hear(material.held_out)]
-    real = {clip.name: samples for clip, samples in with_samples(heard)}
-    sentences = []
-    for clip, stock, adapted in zip(heard, outcome.heard_before.speech, outcome.heard_after.speech, strict=True):
-        speech = [levelled(samples) for samples in (real[clip.name], stock, adapted)]
-        curves, scale = _pitch_curves([track_pitch(samples) for samples in speech])
-        titles = (("The speaker", "speaker"), ("Stock voice", "stock"), ("Adapted voice", "adapted"))
-        takes = [
-            Take(*title, _data_url(samples), curve)
-            for title, samples, curve in zip(titles, speech, curves, strict=True)
+    @property
+    def verdict(self) -> str:
+        gap = self.outcome.after.sounds.listener_error - self.outcome.before.sounds.listener_error
+        than = (
+            "about as well as"
+            if abs(gap) <= 2 * self.listener.margin
+            else "better than"
+            if gap < 0
+            else "a little worse than"
+        )
+        undone = self.outcome.chosen.undone
+        kept = f" What it learned of {' and '.join(undone)} did harm, and was undone." if undone else ""
+        if not isinstance(self.listener, WhisperListener):
+            return (
+                f"The voice has come closer to the speaker. Whisper could not judge it, so listen to it yourself.{kept}"
+            )
+        return f"The voice has come closer to the speaker, and is understood {than} stock Kokoro.{kept}"
+
+    @property
+    def rows(self) -> list[Row]:
+        sides, form = (self.outcome.before, self.outcome.after), self.listener.form.format
+        return [
+            Row(
+                self.listener.title,
+                "How hard the speech is to understand. Lower is better.",
+                form(self.speaker_error),
+                *(form(side.sounds.listener_error) for side in sides),
+            ),
+            Row(
+                "difference in timbre",
+                "How far the spectrum is from the speaker's. Lower is more alike.",
+                "0",
+                *(f"{side.sounds.spectral_error:.2f}" for side in sides),
+            ),
+            Row(
+                "difference in pitch",
+                "How far the melody is from the speaker's, in semitones. Lower is more alike.",
+                "0",
+                *(f"{side.prosody.pitch_error_semitones:.1f}" for side in sides),
+            ),
+            Row(
+                "difference in rhythm",
+                "How far a word's length is from the speaker's. Lower is more alike.",
+                "0",
+                *(f"{side.prosody.word_error_ms:.0f} ms" for side in sides),
+            ),
+            Row(
+                "length of the speech",
+                "Over 100% is slower than the speaker, and under it faster.",
+                "100%",
+                *(f"{side.prosody.pace:.0%}" for side in sides),
+            ),
         ]
-        sentences.append({"text": clip.text, "speaker": clip.speaker, "takes": takes, "scale": scale})
-    template = jinja2.Template(Path(__file__).with_name(REPORT).read_text(encoding="utf-8"), autoescape=True)
-    return template.render(
-        name=name,
-        summary=_summary(material),
-        figures=figure_rows(outcome),
-        held_out=len(material.held_out),
-        dropped=outcome.dropped,
-        sentences=sentences,
-        has_speakers=len(material.speakers) > 1,
-        consent=CONSENT,
-        width=_WIDTH,
-        height=_HEIGHT,
-    )
 
+    @property
+    def table(self) -> list[list[str]]:
+        return [["on held-out clips", "speaker", "stock", "adapted"], *([row.title, *row[2:]] for row in self.rows)]
 
-def card_section(origin: str, outcome: Outcome, material: Material, recordings: Recordings) -> str:
-    """`origin` is the name of the recordings' folder or list, as Markdown."""
-    lines = [
-        "## Recordings",
-        "",
-        f"It was adapted to {_summary(material)}, from {origin} (fingerprint {recordings.fingerprint[:12]}). {CONSENT}",
-        "",
-        f"| on {len(material.held_out)} held-out clips | stock | adapted |",
-        "|---|---|---|",
-        *(f"| {' | '.join(row)} |" for row in figure_rows(outcome)),
-    ]
-    return "\n".join(lines) + "\n"
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "seconds": round(self.clips.seconds, 1),
+            "clips": len(self.clips.training),
+            "held_out": len(self.clips.held_out),
+            "steps": self.outcome.steps,
+            "verdict": self.verdict,
+            "dropped": dict.fromkeys(self.outcome.chosen.undone, "the voice is understood better without it"),
+            "before": self.outcome.before.as_json(),
+            "after": self.outcome.after.as_json(),
+        }
 
-
-def _summary(material: Material) -> str:
-    speakers = "one speaker" if len(material.speakers) == 1 else f"{len(material.speakers)} speakers"
-    return f"{duration(material.seconds)} of speech by {speakers}, in {len(material.training):,} clips"
+    def page(self, name: str, skipped: Mapping[str, list[str]], commands: Mapping[str, str]) -> str:
+        sentences = []
+        heard = zip(
+            self.clips.recorded_sentences[:_PLAYED_SENTENCES],
+            self.real,
+            self.outcome.stock.speech,
+            self.outcome.chosen.speech,
+            strict=False,
+        )
+        for sentence, *versions in heard:
+            speech = [levelled(samples) for samples in versions]
+            curves, scale = _pitch_curves([track_pitch(samples) for samples in speech])
+            takes = [
+                Take(*take, _data_url(samples), curve)
+                for take, samples, curve in zip(_TAKES, speech, curves, strict=True)
+            ]
+            sentences.append(
+                {
+                    "text": sentence.text,
+                    "speaker": self.clips.speakers[sentence.speaker],
+                    "takes": takes,
+                    "scale": scale,
+                }
+            )
+        template = jinja2.Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8"), autoescape=True)
+        return template.render(
+            name=name,
+            report=self,
+            skipped=skipped,
+            skipped_count=sum(map(len, skipped.values())),
+            sentences=sentences,
+            commands=commands,
+            width=_WIDTH,
+            height=_HEIGHT,
+        )
 
 
 def _data_url(samples: np.ndarray) -> str:

@@ -49,7 +49,7 @@ class SoundsStage(Stage):
         ]
 
     def finish(self) -> None:
-        """With no discriminator, a tuned decoder sounds rough. Most of the way back, it is clean and as alike."""
+        """With no discriminator, a tuned decoder sounds rough. Part of its change is clean, and as alike."""
         self.keep(_KEPT_SHARE, self._decoder)
 
     def loss(self, random: np.random.Generator) -> Tensor:
@@ -61,6 +61,17 @@ class SoundsStage(Stage):
             frames = min(CROP_FRAMES, examples[index].frames)
             crops.append(Crop(examples[index], int(random.integers(examples[index].frames - frames + 1)), frames))
         return spectral_error(self.model, crops)
+
+
+class AcousticStyleStage(SoundsStage):
+    name = "acoustic style"
+    title = "fitting the style to the speaker's timbre"
+
+    def learning_rates(self) -> list[tuple[list[nn.Parameter], float]]:
+        return [([self.model.acoustic_styles], _STYLE_RATE)]
+
+    def finish(self) -> None:
+        """Leaves the decoder as it is."""
 
 
 def spectral_error(model: AdaptedModel, crops: Sequence[Crop]) -> Tensor:

@@ -39,7 +39,3 @@ class Stage(ABC):
         """Moves the parameters back toward their values before the stage, so that this share of their change stays."""
         for tensor in parameters:
             tensor.detach().lerp_(self._start[tensor], 1 - share)
-
-    def undo(self) -> None:
-        for tensor, value in self._start.items():
-            tensor.detach().copy_(value)

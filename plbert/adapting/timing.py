@@ -14,9 +14,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from plbert.adapting.examples import Example
+from plbert.adapting.examples import Example, Sentence
 from plbert.adapting.model import AdaptedModel
-from plbert.adapting.spectra import cepstra, log_bands
+from plbert.adapting.spectra import band_power, cepstra, log_bands, power_spectrum
 
 _GUESSED_LAG = 3.0  # frames by which a token follows the start of its phone
 _SOUND_LEAD = 2  # frames by which the sound that a token's frames control comes before them
@@ -38,6 +38,17 @@ class SpectrumGuess:
         covariance = centred.T @ centred
         penalty = _RIDGE * covariance.diagonal().mean() * torch.eye(len(covariance)) + 1e-9 * torch.eye(len(covariance))
         self._weights = torch.linalg.solve(covariance + penalty, centred.T @ targets).float()
+
+    @classmethod
+    @torch.no_grad()
+    def of(cls, model: AdaptedModel, sentences: Sequence[Sentence], speech: Sequence[np.ndarray]) -> "SpectrumGuess":
+        """Fitted to the model's own `speech`, so it learns nothing of the recordings."""
+        features = []
+        for on_host in sentences:
+            sentence, style = on_host.to(model.device), model.styles_of([on_host])
+            prosody = model.synthesiser.prosody(model.states(sentence)[None], style)
+            features.append(model.synthesiser.features(sentence.ids[None], prosody, style)[0])
+        return cls(features, [band_power(power_spectrum(torch.from_numpy(samples))) for samples in speech])
 
     def __call__(self, features: Tensor) -> Tensor:
         return _between_frames(features).cpu() @ self._weights

@@ -16,7 +16,7 @@ from plbert.build.shards import shard_jobs
 from plbert.build.sources import find_sources
 from plbert.build.sources.document import ReadOptions
 from plbert.build.summary import summarize
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import InputError
 from plbert.core.files import PathLike, Paths, as_paths, fingerprint
 from plbert.corpus.integrity import corpus_problems
@@ -84,7 +84,7 @@ def build_map(
     settings = choices.inherited_maps(given) if given else choices.map_settings(symbols, vocab_size, tokenizer)
     spec = TextSpec.create(lang, g2p, language_file, lexicon, settings.table.has_long_phones)
     if given and not language_file:
-        spec = choices.inherited_pipeline(given, spec).with_lexicon(lexicon)
+        spec = choices.inherited_pipeline(given, spec).with_lexicon(lexicon, g2p=g2p)
     elif settings.closed:
         spec = spec.spelled_for(settings.table)
     enough = _WITH_AN_ACCENTOR if spec.rules.accentor else _WIKITEXT_FOR_A_VOICE
@@ -116,9 +116,9 @@ def build_map(
         made, then = previous.manifest, choices.before_corrections(spec, previous, language_file)
         is_same = made.recipe in (recipe, recipe_of(made.plbert, then))
         if is_same and not corpus_problems(previous) and all(source.version for source in sources):
-            say(f"{out} is up to date: same sources, same settings.")
+            tell(f"{out} is up to date: same sources, same settings.")
             if previous.text != spec:
-                say(
+                tell(
                     f"It keeps the phonemes of plbert {made.plbert}, on which its runs depend. This version reads "
                     "text better: for a new voice, build with another --out, or with --force."
                 )
@@ -135,7 +135,7 @@ def build_map(
         documents = islice(stack.enter_context(closing(read_documents(sources, drops))), max_articles)
         jobs = shard_jobs(up_to(max_characters, documents), spec)
         shards = make_shards(jobs, run_jobs, sources, work, out / destination.SHARD_FOLDER)
-        say("Making the maps and writing the corpus.")
+        tell("Making the maps and writing the corpus.")
         origin = destination.Origin([source.record() for source in sources], chosen, recipe)
         destination.publish(out.resolve(), shards, spec, settings, drops, origin)
     return summarize(Corpus(out))

@@ -8,24 +8,23 @@ from typing import Any
 
 from plbert.api.load import TextEncoder
 from plbert.branch.building import with_text_branch
-from plbert.core.console import say, warn
-from plbert.core.errors import InputError, quoted
+from plbert.core.console import tell, warn
+from plbert.core.errors import InputError
 from plbert.core.files import PathLike, Paths, as_paths, optional_path
 from plbert.corpus.manifest import only_language
 from plbert.corpus.mixture import Mixture
+from plbert.evaluation.advice import advise
 from plbert.evaluation.evaluator import evaluate_checkpoint
 from plbert.evaluation.probes.fitting import Prober
 from plbert.evaluation.probes.tasks import FIT_SENTENCES, Task, pause_task, tasks_from_files
-from plbert.evaluation.readiness import NextSteps, assess, on_speech
 from plbert.evaluation.report import write_page
 from plbert.evaluation.speech.probe import probe_speech
 from plbert.evaluation.speech.task import SpeechTask, speech_task
 from plbert.model.devices import default_device
 from plbert.model.pretrained import Pretrained
 from plbert.runs.checkpoint import Checkpoint
-from plbert.runs.folders import Export
 from plbert.runs.locate import corpora_of
-from plbert.runs.results import WITH_BRANCH, ProbeResult, Readiness, SavedProbes, SpeechResult
+from plbert.runs.results import WITH_BRANCH, ProbeResult, SavedProbes, SpeechResult
 from plbert.runs.run import Run
 from plbert.runs.verifier import readable_by
 from plbert.speech.clips import Skipped
@@ -108,31 +107,17 @@ def _evaluate_one(name: str | None, source: Pretrained, data: Paths, probes: Sav
     checkpoint = source.origin if isinstance(source.origin, Checkpoint) and not source.branch else None
     run = checkpoint and Run.around(checkpoint)
     if not checkpoint or not (run or data or probes == SavedProbes()):
-        judged = {"readiness": _by_speech_alone(source, probes).as_json()} if probes.speech else {}
-        return {"run": str(name), **probes.as_json(), **judged}
+        return {"run": str(name), **probes.as_json()}
     evaluation, known = evaluate_checkpoint(checkpoint, data), probes.at_step(source.step)
-    if run and not data and run.is_newest(checkpoint):
-        with suppress(OSError, InputError):  # the run's folder may be read-only
-            write_page(run, checkpoint, corpora_of(checkpoint), evaluation)
-    readiness = assess(checkpoint, evaluation, run.probes if run and not known.speech else known)
-    return {
-        "run": str(name or (run and run.path)),
-        **evaluation.as_json(),
-        **probes.as_json(),
-        "readiness": readiness.as_json(),
-    }
-
-
-def _by_speech_alone(source: Pretrained, probes: SavedProbes) -> Readiness:
-    text_model = source.branch.record.model if source.branch else None
-    if isinstance(source.origin, Export):
-        step = "Fine-tune your voice with it, by the command that `plbert export` printed."
-    elif isinstance(source.origin, Checkpoint):
-        step = NextSteps(source.origin).export(text_model)
-    else:
-        step = f"Export it: plbert export --run {quoted(source.folder)}"
-        step += f" --text-model {quoted(text_model)}" if text_model else ""
-    return on_speech(probes.speech, step, "Use another encoder, such as the voice's own.")
+    if run and run.is_newest(checkpoint):
+        with suppress(OSError, InputError):  # the run's folder may be read-only, or its own corpus gone
+            mixture = corpora_of(checkpoint, data)
+            if set(mixture.fingerprints) == checkpoint.corpus_fingerprints:
+                write_page(run, checkpoint, mixture, evaluation)
+            else:  # the page keeps the figures of the run's own corpus
+                write_page(run, checkpoint, corpora_of(checkpoint), checkpoint.state.eval)
+    advice = advise(checkpoint, evaluation, run.probes if run and not known.speech else known)
+    return {"run": str(name or (run and run.path)), **evaluation.as_json(), **probes.as_json(), **advice._asdict()}
 
 
 def _lists_recordings(source: Source) -> bool:
@@ -142,7 +127,7 @@ def _lists_recordings(source: Source) -> bool:
     except InputError:
         if source.audio_root or source.columns or looks_like_a_list(source.path):
             raise
-        say(f"{source.path} is probed as text, and no audio is used. If it lists recordings, add --audio-root FOLDER.")
+        tell(f"{source.path} is probed as text, and no audio is used. If it lists recordings, add --audio-root FOLDER.")
         return False
 
 
@@ -196,7 +181,7 @@ def _probe_words(source: Pretrained, tasks: list[Task], lang: str | None, g2p: s
         for task in group:
             if task.language and base_language(task.language) != base_language(language):
                 warn(f"the {task.name} probe is in {task.language!r}, and this encoder reads {language!r}.")
-            say(f"Probing {task.name}: fitting on {len(task.fit):,} sentences, scoring on {len(task.scored):,}.")
+            tell(f"Probing {task.name}: fitting on {len(task.fit):,} sentences, scoring on {len(task.scored):,}.")
             results[task.name] = prober(task)
     return results
 

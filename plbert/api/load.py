@@ -13,7 +13,7 @@ from plbert.core.files import PathLike
 from plbert.model.pretrained import Pretrained
 from plbert.text.passages import phonemize_texts
 from plbert.text.pipeline import Pipeline
-from plbert.text.spec import TextSpec, spec_files
+from plbert.text.spec import TextSpec, pick_spec
 from plbert.voice.encoders import fetch_encoder, open_encoder
 
 
@@ -31,20 +31,20 @@ class Encoding:
 class TextEncoder:
     def __init__(self, source: Pretrained, lang: str | None, g2p: str | None, lexicon: PathLike | None = None) -> None:
         self.model, self.symbols, self._branch = source.model, source.symbols, source.branch
-        self._folder = source.adopted.one(lang).path if source.adopted else source.folder
+        self._folder, self._specs = source.folder, source.specs
         self._lang, self._g2p, self._lexicon = lang, g2p, lexicon
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        if spec_files(self._folder):
-            spec = TextSpec.load(self._folder, self._lang)
-            return Pipeline.restore(spec.with_lexicon(self._lexicon, self.symbols), self._g2p)
+        if self._specs:
+            spec = pick_spec(self._specs, self._lang, self._folder)
+            return Pipeline.restore(spec.with_lexicon(self._lexicon, self.symbols, self._g2p), self._g2p)
         if not self._lang:
             raise InputError(
                 f"{self._folder} doesn't say what language it reads. Load it with lang='en-us' or the like."
             )
         spec = TextSpec.create(self._lang, self._g2p or "espeak", long_phones=self.symbols.has_long_phones)
-        return Pipeline(spec.spelled_for(self.symbols).with_lexicon(self._lexicon, self.symbols))
+        return Pipeline(spec.spelled_for(self.symbols).with_lexicon(self._lexicon, self.symbols, self._g2p))
 
     def phonemize(self, text: str | Sequence[str]) -> Any:
         """As `plbert.phonemize`, with this encoder's pipeline and ids. The encoder itself doesn't run."""

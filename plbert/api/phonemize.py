@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from plbert.core.atomic import write_output
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import InputError
 from plbert.core.files import PathLike, optional_path
-from plbert.corpus.store import Corpus
 from plbert.maps import SymbolTable
-from plbert.runs.locate import corpora_of, open_checkpoint, open_folder
-from plbert.speech.tts_list import out_of_distribution_lines
+from plbert.runs.folders import EXPORT_RECORD
+from plbert.runtime.folder import VoiceFolder
 from plbert.text.passages import phonemize_texts
 from plbert.text.pipeline import Pipeline
 from plbert.text.spec import TextSpec
@@ -32,7 +31,7 @@ def phonemize(
     voice: PathLike | None = None,
     for_speech: bool = False,
 ) -> Any:
-    """A list of `Phonemes`, each of which fits the encoder; for a list of texts, one such list for each.
+    """A list of `Piece`s, each of which fits the encoder; for a list of texts, one such list for each.
 
     `run` is a run or an export. With `lang` alone, the phonemes and ids are those of a corpus for `voice`.
     `for_speech` cuts the text as `say` does, into pieces of about a sentence. A word that can't be read is a warning.
@@ -62,9 +61,19 @@ def open_pipeline(
         raise InputError(
             "A run or corpus brings its own rules and spelling. --language-file and --voice go with --lang alone."
         )
-    folder = open_folder(run or Corpus(data or "").path).path
+    folder = _checked_folder(run, data)
     table = SymbolTable.load(folder / "symbols.json")
-    return Pipeline.restore(TextSpec.load(folder, lang).with_lexicon(lexicon, table), g2p), table
+    return Pipeline.restore(TextSpec.load(folder, lang).with_lexicon(lexicon, table, g2p), g2p), table
+
+
+def _checked_folder(run: Path | None, data: Path | None) -> Path:
+    """A voice is opened without the libraries that a corpus needs."""
+    if run and (run / EXPORT_RECORD).is_file():
+        return VoiceFolder(run).checked()
+    from plbert.corpus.store import Corpus
+    from plbert.runs.locate import open_folder
+
+    return open_folder(run or Corpus(data or "").path).path
 
 
 def _table_of(voice: PathLike | None) -> SymbolTable:
@@ -73,6 +82,10 @@ def _table_of(voice: PathLike | None) -> SymbolTable:
 
 
 def write_ood_file(path: Path, run: Path | None, data: Path | None, lang: str | None) -> None:
+    from plbert.corpus.store import Corpus
+    from plbert.runs.locate import corpora_of, open_checkpoint
+    from plbert.speech.tts_list import out_of_distribution_lines
+
     if data:
         corpus = Corpus(data)
     elif run:
@@ -84,4 +97,4 @@ def write_ood_file(path: Path, run: Path | None, data: Path | None, lang: str | 
     if len(lines) < 2:
         raise InputError(f"{corpus.path} has too few sentences that are long enough for StyleTTS2's OOD_data.")
     write_output(path, "\n".join(lines) + "\n")
-    say(f"Wrote {len(lines):,} lines to {path}. Set data_params.OOD_data to it.")
+    tell(f"Wrote {len(lines):,} lines to {path}. Set data_params.OOD_data to it.")

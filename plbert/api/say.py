@@ -1,33 +1,32 @@
-"""`say`: speech from a Kokoro export, or from weights that were fine-tuned from it."""
+"""`say`: speech from a voice, or from weights that were fine-tuned from it."""
 
 import itertools
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-import soundfile
+import numpy as np
 
+from plbert.api.load_voice import open_pipeline, open_session
 from plbert.core.atomic import check_not_an_input
 from plbert.core.console import duration, progress
-from plbert.core.console import say as tell
 from plbert.core.decoding import read_text
-from plbert.core.errors import InputError, quoted
-from plbert.core.files import PathLike, atomic_write, optional_path, visible_entries
-from plbert.exports.choices import VOICES_FOLDER
-from plbert.runs.folders import EXPORT_RECORD, Export
-from plbert.runs.locate import open_folder
-from plbert.text.passages import Phonemes, sentences_to_speak
-from plbert.text.pipeline import Pipeline
-from plbert.voice.download import checkpoint_of
-from plbert.voice.encoders import open_encoder, tuned_encoder, voice_of
-from plbert.voice.network.generator import SAMPLE_RATE
-from plbert.voice.published import KOKORO
-from plbert.voice.speaking import Speaker
-from plbert.voice.styles import choose_style, default_style
-from plbert.voice.voice import Voice
+from plbert.core.errors import InputError
+from plbert.core.files import PathLike, atomic_write, optional_path
+from plbert.runs.folders import KOKORO
+from plbert.runtime.encoding import FORMATS, encoder
+from plbert.runtime.folder import VoiceFolder, choose_voice
+from plbert.runtime.kokoro import SAMPLE_RATE
+from plbert.runtime.session import Session
+from plbert.runtime.speech import speak
+from plbert.runtime.styles import choose_style, default_style
+from plbert.runtime.voice import check_speed
+from plbert.text.passages import Piece, pieces_to_speak, warn_left_out
 
-_SLOWEST, _FASTEST = 0.25, 4
+PIPE = "-"
 
 
 def say(
@@ -41,85 +40,103 @@ def say(
     stock: PathLike | None = None,
     lang: str | None = None,
     g2p: str | None = None,
+    lexicon: PathLike | None = None,
     encoding: str | None = None,
 ) -> dict[str, Any]:
-    """Writes `text`, a string or a `Path` to a file, as a WAV file. Returns what `plbert say --json` prints.
+    """Speaks `text`, a string or a `Path` to a file. Returns what `plbert say --json` prints.
 
-    `run` is an export for Kokoro, by default the newest under `voices/`, and `weights` a checkpoint of a fine-tune from
-    it. `style` is a style by name or as a file. `stock` is a second file, for the same phonemes in the stock voice.
+    `run` is a voice, and `weights` a checkpoint of a fine-tune from it. The suffix of `out` says its format, and "-"
+    writes WAV to standard output. `style` is a style by name or as a file. `stock` is a second file, for the same
+    phonemes in the stock voice.
     """
-    if not _SLOWEST <= speed <= _FASTEST:
-        raise InputError(f"--speed takes a factor from {_SLOWEST} to {_FASTEST}, such as 1.2, not {speed:g}.")
+    check_speed(speed)
     text_file = None if isinstance(text, str) else Path(text)
     for flag, file, other in (("--out", out, stock), ("--stock", stock, None)):
-        if file and Path(file).suffix.lower() != ".wav":
-            raise InputError(f"{flag} names a .wav file, not {file}.")
-        if file:
-            check_not_an_input(Path(file), flag, [optional_path(other), text_file])
-    export = _export(run)
-    source = open_encoder(export.path)
-    voice = Voice.read(Path(weights)) if weights else voice_of(export)
-    speaking_source = tuned_encoder(voice, source) if weights else source
-    pipeline = Pipeline.restore(source.text_spec(lang), g2p)
+        if file and (flag, str(file)) != ("--out", PIPE):
+            if _format_of(Path(file)) not in FORMATS:
+                raise InputError(f"{flag} names a file that ends in .{', .'.join(FORMATS)}, not {file}.")
+            check_not_an_input(Path(file), flag, [optional_path(other), text_file, optional_path(lexicon)])
+    voice = choose_voice(run)
+    pipeline, left_out = open_pipeline(voice, lang, g2p, lexicon), list[str]()
     words = read_text(text_file, encoding) if text_file else str(text)
-    pieces = sentences_to_speak(words, pipeline, source.symbols)
-    if not pieces:
+    pieces = list(pieces_to_speak(words, pipeline, voice.symbols, left_out.append, speed))
+    for word in left_out:
+        warn_left_out(word)
+    if not any(piece.words for piece in pieces):
         raise InputError(f"There is no word to say in {text_file or repr(words[:60])}.")
-    is_tuned = bool(weights or export.record.tuned)
-    style_name, vectors = choose_style(voice, style, pipeline.spec.language, is_tuned)
+    is_tuned, language = bool(weights or voice.record.tuned), pipeline.spec.language
+    session = open_session(voice, weights)
+    style_name, vectors = choose_style({} if weights else voice.styles, style, language, is_tuned)
 
-    out = Path(out) if out else _unused_name(optional_path(stock))
-    seconds = _speak(Speaker(speaking_source, voice, vectors), pieces, speed, out)
+    with _output(optional_path(out), optional_path(stock)) as (path, audio_file):
+        seconds = _write(session, pieces, vectors, speed, audio_file, _format_of(path))
     if stock:
-        original = Voice.read(checkpoint_of(export.record.voice or KOKORO))
-        stock_vectors = default_style(pipeline.spec.language)[1] if is_tuned else vectors
-        _speak(Speaker(original.encoder(source.symbols), original, stock_vectors), pieces, speed, Path(stock))
+        with _output(Path(stock), None) as (_, audio_file):
+            stock_vectors = default_style(language)[1] if is_tuned else vectors
+            _write(_stock_session(voice), pieces, stock_vectors, speed, audio_file, _format_of(Path(stock)))
     return {
-        "out": str(out),
-        "run": str(export.path),
+        "out": str(path),
+        "run": str(voice.path),
         "seconds": seconds,
-        "phonemes": [piece.phonemes for piece in pieces],
+        "phonemes": [piece.phonemes for piece in pieces if piece.words],
+        "left_out": left_out,
         "style": style_name,
         "fine_tuned": is_tuned,
         "stock": stock and str(stock),
     }
 
 
-def _export(run: PathLike | None) -> Export:
-    if run is None:
-        exports = [Export(path) for path in visible_entries(VOICES_FOLDER) if (path / EXPORT_RECORD).is_file()]
-        voices = [export for export in exports if export.record.to == KOKORO]
-        if not voices:
-            raise InputError(
-                f"There is no Kokoro voice under {VOICES_FOLDER}/. `plbert export` makes one, and --run names another. "
-                "A StyleTTS2 voice speaks through StyleTTS2 itself, as docs/styletts2.md shows."
-            )
-        run = max(voices, key=lambda export: (export.path / EXPORT_RECORD).stat().st_mtime).path
-        if len(voices) > 1:
-            tell(f"Speaking with {run}, the newest of {len(voices)} voices. --run names another.")
-    export = open_folder(run)
-    if not isinstance(export, Export) or export.record.to != KOKORO:
-        raise InputError(f"{run} is not an export for Kokoro. Make one: plbert export --run {quoted(run)} --to kokoro")
-    return export
+def _format_of(path: Path) -> str:
+    return "wav" if str(path) == PIPE else path.suffix.lower().removeprefix(".")
 
 
-def _unused_name(taken: Path | None) -> Path:
-    """A file that the user didn't name is never replaced."""
-    names = (Path(f"speech-{number}.wav" if number > 1 else "speech.wav") for number in itertools.count(1))
-    return next(
-        name for name in names if not os.path.lexists(name) and not (taken and name.resolve() == taken.resolve())
-    )
+def _stock_session(voice: VoiceFolder) -> Session:
+    from plbert.voice.checkpoint import TtsCheckpoint
+    from plbert.voice.download import checkpoint_of
+    from plbert.voice.for_runtime import network_of
+    from plbert.voice.voice import Voice
+
+    checkpoint = TtsCheckpoint.read(checkpoint_of(voice.record.voice or KOKORO))
+    return Session.of(network_of(Voice(checkpoint.encoder(voice.symbols), checkpoint)))
 
 
-def _speak(speaker: Speaker, pieces: Sequence[Phonemes], speed: float, out: Path) -> float:
+@contextmanager
+def _output(named: Path | None, taken: Path | None) -> Iterator[tuple[Path, IO[bytes]]]:
+    if named and str(named) == PIPE:
+        yield named, sys.stdout.buffer
+        return
+    path = named or _reserved_name(taken)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with atomic_write(path) as draft, draft.open("wb") as file:
+            yield path, file
+    except BaseException:
+        if not named:
+            path.unlink()
+        raise
+
+
+def _reserved_name(taken: Path | None) -> Path:
+    """Makes an empty file under a free name, so that no other process takes it too."""
+    for number in itertools.count(1):
+        name = Path(f"speech-{number}.wav" if number > 1 else "speech.wav")
+        if not taken or name.resolve() != taken.resolve():
+            with suppress(FileExistsError):
+                name.touch(exist_ok=False)
+                break
+    return name
+
+
+def _write(
+    session: Session, pieces: Sequence[Piece], style: np.ndarray, speed: float, file: IO[bytes], kind: str
+) -> float:
     """Writes each piece as it is spoken, so that memory doesn't grow with the text. Returns the seconds."""
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        atomic_write(out) as draft,
-        soundfile.SoundFile(draft, "w", SAMPLE_RATE, 1, "PCM_16", format="WAV") as file,
-        progress("speaking") as update,
-    ):
+    seconds = 0.0
+    with encoder(file, kind) as write, progress("speaking") as update:
         for done, piece in enumerate(pieces, start=1):
-            file.write(speaker(piece.ids, speed))
-            update(done / len(pieces), f"{duration(file.frames / SAMPLE_RATE)} of speech")
-        return round(file.frames / SAMPLE_RATE, 2)
+            samples = speak(session, piece, style, speed)
+            write(samples)
+            file.flush()
+            seconds += len(samples) / SAMPLE_RATE
+            update(done / len(pieces), f"{duration(seconds)} of speech")
+    return round(seconds, 2)

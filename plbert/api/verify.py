@@ -18,9 +18,10 @@ from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import RUNTIMES, Export, Foreign
 from plbert.runs.locate import locate
 from plbert.runs.run import Run
+from plbert.runtime.folder import KOKORO_WEIGHTS
 from plbert.training.teacher import open_teacher
-from plbert.voice.encoders import open_encoder
-from plbert.voice.voice import KOKORO_WEIGHTS, Voice
+from plbert.voice.checkpoint import TtsCheckpoint
+from plbert.voice.encoders import open_encoder, open_encoder_and_voice
 
 
 def verify(run: PathLike | None = None, data: Paths = None) -> dict[str, Any]:
@@ -79,8 +80,8 @@ def _check_voice_teacher(mixture: Mixture, config: Config, checkpoint: Checkpoin
 
 
 def _check_files(export: Export) -> None:
-    """Every file that the export recorded. Only its model card is there to be edited."""
-    names = {*export.record.files, *export.record.checksums}
+    """Every file that the export recorded. Its model card may be edited, and a page with recordings deleted."""
+    names = {*export.record.files, *export.record.checksums} - {"report.html"}
     if (export.path / CARD).is_file():
         names.discard(CARD)
     problems = export.problems(sorted(names))
@@ -90,12 +91,12 @@ def _check_files(export: Export) -> None:
 
 
 def _check_encoder(folder: Path, is_foreign: bool, data: Paths) -> str:
-    source = None if is_foreign else open_encoder(folder)
-    voice = Voice.of(folder, load_torch_file(folder)) if folder.suffix == ".pth" else None
+    source, own = (None, None) if is_foreign else open_encoder_and_voice(folder)
+    voice = TtsCheckpoint.of(folder, load_torch_file(folder)) if folder.suffix == ".pth" else None
     if voice and voice.is_kokoro:
         return _check_kokoro(voice)
     if (folder / KOKORO_WEIGHTS).is_file():
-        _check_kokoro(Voice.read(folder / KOKORO_WEIGHTS))
+        _check_kokoro(own.checkpoint if own else TtsCheckpoint.read(folder / KOKORO_WEIGHTS))
     if source and source.branch:
         return f"{folder} holds a whole encoder with a text branch, and matches its own record. It needs its util.py."
     for_styletts2 = (folder / CONFIG).is_file() or any(folder.glob("step_*.t7"))
@@ -110,14 +111,15 @@ def _check_encoder(folder: Path, is_foreign: bool, data: Paths) -> str:
         advice = "`plbert train --init-from` carries it over by symbol."
         raise MismatchError([f"The symbol table differs: {change}."], advice)
     if not for_styletts2:
-        return f"{folder} holds a whole encoder{'' if is_foreign else ', and matches its own record'}."
+        kind = "voice" if own else "encoder"
+        return f"{folder} holds a whole {kind}{'' if is_foreign else ', and matches its own record'}."
     table_note = (
         "" if table.is_stock else f" Its own symbol table differs from StyleTTS2's at {len(table.changes())} ids."
     )
     return f"StyleTTS2 would load every tensor of {folder}.{table_note}"
 
 
-def _check_kokoro(voice: Voice) -> str:
+def _check_kokoro(voice: TtsCheckpoint) -> str:
     try:
         voice.synthesiser()
     except InputError as error:

@@ -13,7 +13,7 @@ from plbert.branch.loader import TextBranch
 from plbert.branch.sound_map import make_sound_map, sampled, written_tokens
 from plbert.branch.tensors import Pieces, compile_branch
 from plbert.branch.text_model import open_text_model
-from plbert.core.console import progress, say, warn
+from plbert.core.console import progress, tell, warn
 from plbert.core.errors import InputError
 from plbert.core.hub import MULTILINGUAL_BERT, licence_of
 from plbert.corpus.mixture import Mixture
@@ -48,9 +48,9 @@ def with_text_branch(source: Pretrained, name: str, mixture: Mixture | None) -> 
     source = source.reading(mixture)
     if name == "auto":
         name = MULTILINGUAL_BERT
-        say(f"The text model is multilingual BERT, from {name}. It takes 714 MB; --text-model none does without.")
+        tell(f"The text model is multilingual BERT, from {name}. It takes 714 MB; --text-model none does without.")
     tokenizer, model = open_text_model(name)
-    say(f"Learning how the words of {mixture} are written.")
+    tell(f"Learning how the words of {mixture} are written.")
     sounds = make_sound_map(corpora, source.symbols)
     settings, tensors = compile_branch(sounds, source.symbols, corpora[0].text.rules, tokenizer, model)
     module = TextBranch(settings, tensors)

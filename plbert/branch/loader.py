@@ -246,8 +246,8 @@ def load_plbert(log_dir: str | Path) -> PLBert:
     folder = Path(log_dir)
     branch = TextBranch.load(folder)
     model = PLBert(AlbertConfig(**branch.settings["albert"]), branch)
-    saved = torch.load(folder / branch.settings["weights"], map_location="cpu", weights_only=True)["net"]
-    weights = {name.removeprefix("module.encoder."): tensor for name, tensor in saved.items()}
+    saved = torch.load(folder / branch.settings["weights"], map_location="cpu", weights_only=True)
+    weights = saved.get("bert") or {name.removeprefix("module.encoder."): own for name, own in saved["net"].items()}
     load_every_tensor(model, weights, str(folder))
     return model
 

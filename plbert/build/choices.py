@@ -5,7 +5,7 @@ from pathlib import Path
 
 from plbert import __version__
 from plbert.build.assemble import MapSettings
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import InputError
 from plbert.core.files import PathLike
 from plbert.corpus.store import Corpus
@@ -50,7 +50,7 @@ def inherited_pipeline(folder: Path, spec: TextSpec) -> TextSpec:
     try:
         theirs = TextSpec.load(folder, spec.language)
     except InputError:
-        say(f"{folder} has no pipeline for {spec.language!r}, so the language's own is used.")
+        tell(f"{folder} has no pipeline for {spec.language!r}, so the language's own is used.")
         return spec.spelled_for(Maps.load(folder).symbols)
     if (theirs.language, theirs.g2p) != (spec.language, spec.g2p):
         raise InputError(

@@ -16,7 +16,7 @@ from typing import Any
 from plbert import __version__
 from plbert.build.pool import Worker
 from plbert.build.shards import ShardJob
-from plbert.core.console import say, warn
+from plbert.core.console import tell, warn
 from plbert.core.errors import InputError, MismatchError, PlbertError
 from plbert.text.spec import TextSpec, installed_version
 
@@ -60,7 +60,7 @@ def run_jobs(jobs: Iterable[ShardJob], folder: Path, spec: TextSpec, client: Any
 
 def _check_workers(client: Any, spec: TextSpec, token: Path) -> None:
     if not client.nthreads():
-        say(f"Waiting for a worker. Start one with: dask worker {client.scheduler.address}")
+        tell(f"Waiting for a worker. Start one with: dask worker {client.scheduler.address}")
         client.wait_for_workers(1)
     try:
         answers = client.run(_problem, spec, __version__, token, on_error="return")
@@ -70,7 +70,7 @@ def _check_workers(client: Any, spec: TextSpec, token: Path) -> None:
     if problems:
         raise MismatchError(problems, "Stop these workers, or set them up as this machine is.")
     threads = sum(client.nthreads().values())
-    say(f"Phonemising with {spec.description} on {threads} thread(s) of {len(answers)} worker(s).")
+    tell(f"Phonemising with {spec.description} on {threads} thread(s) of {len(answers)} worker(s).")
 
 
 def _finished(client: Any, job: ShardJob, future: Any) -> ShardJob:

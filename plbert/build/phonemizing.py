@@ -8,7 +8,7 @@ from plbert.build.drops import Drops
 from plbert.build.shards import ShardJob, is_whole
 from plbert.build.sources.document import Document, Source
 from plbert.core.atomic import link_or_copy
-from plbert.core.console import duration, progress, say
+from plbert.core.console import duration, progress, tell
 from plbert.core.errors import InputError
 
 Runner = Callable[[Iterable[ShardJob], Path], Iterator[ShardJob]]
@@ -30,7 +30,7 @@ def up_to(characters: int | None, documents: Iterable[Document]) -> Iterator[Doc
     for document in documents:
         yield document
         if characters and (read := read + len(document.text)) >= characters:
-            say("That is as much of Wikipedia as a voice needs. --max-articles takes another amount.")
+            tell("That is as much of Wikipedia as a voice needs. --max-articles takes another amount.")
             return
 
 
@@ -60,5 +60,5 @@ def make_shards(
         for _ in run_jobs(unfinished(), work):
             pass
     if reused:
-        say(f"{reused} of {len(shards)} shards were already phonemised.")
+        tell(f"{reused} of {len(shards)} shards were already phonemised.")
     return shards

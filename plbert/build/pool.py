@@ -20,7 +20,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from plbert.build.shards import ShardJob
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import PlbertError
 from plbert.text.spec import TextSpec
 
@@ -31,7 +31,7 @@ _MAX_CRASHES = 20
 
 def run_jobs(jobs: Iterable[ShardJob], folder: Path, spec: TextSpec, workers: int) -> Iterator[ShardJob]:
     """Writes each job's shard into `folder` and yields the job, in order. Only a few jobs are read ahead."""
-    say(f"Phonemising with {spec.description} on {workers} worker(s).")
+    tell(f"Phonemising with {spec.description} on {workers} worker(s).")
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="plbert-", ignore_cleanup_errors=True)))
         threads = stack.enter_context(ThreadPoolExecutor(workers))

@@ -27,37 +27,54 @@ from plbert.cli import (
     predict,
     report,
     say,
+    serve,
     show,
     train,
+    update,
     verify,
 )
 from plbert.cli.common import print_json
 from plbert.core.errors import MismatchError, PlbertError
 
-_MAIN = {"build-map": build_map, "train": train, "export": export, "adapt": adapt, "say": say}
-_MAIN |= {"phonemize": phonemize, "align": align, "eval": evaluate, "verify": verify, "doctor": doctor}
-_OTHERS = {"show": show, "audit": audit, "languages": languages, "report": report, "predict": predict}
-_OTHERS |= {"import": import_original, "demo": demo}
+_GROUPS = {
+    "With minutes of audio and a CPU": {"adapt": adapt, "say": say, "serve": serve, "update": update},
+    "With hours of audio and a GPU, before StyleTTS2's or Kokoro's fine-tune": {
+        "build-map": build_map,
+        "train": train,
+        "export": export,
+    },
+    "To check the work": {"phonemize": phonemize, "align": align, "eval": evaluate, "verify": verify, "doctor": doctor},
+    "Less often needed": {
+        "show": show,
+        "audit": audit,
+        "languages": languages,
+        "report": report,
+        "predict": predict,
+        "import": import_original,
+        "demo": demo,
+    },
+}
 
 
-class _TwoGroups(TyperGroup):
+class _GroupedCommands(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for title, names in (("From a language to a voice", _MAIN), ("Less often needed", _OTHERS)):
+        for title, names in _GROUPS.items():
             with formatter.section(title):
                 formatter.write_dl([(name, self.commands[name].get_short_help_str(100)) for name in names])
 
 
 app = typer.Typer(
-    cls=_TwoGroups,
-    help="Pretrain a phoneme-level BERT for any language and hand it to Kokoro or StyleTTS2.",
+    cls=_GroupedCommands,
+    help="Make a voice in any language: adapt Kokoro to a speaker, or pretrain the phoneme encoder for a fine-tune.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for name, module in (_MAIN | _OTHERS).items():
-    app.command(name)(module.command)
+for group in _GROUPS.values():
+    for name, module in group.items():
+        app.command(name)(module.command)
 
 
 @app.callback(invoke_without_command=True)

@@ -3,23 +3,40 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plbert.cli.common import AllowedG2P, AudioRoot, Columns, Data, Encoding, Json, TextModel, next_step, print_result
-from plbert.core.console import duration
+from plbert.cli.common import (
+    AllowedG2P,
+    AudioRoot,
+    Columns,
+    Data,
+    Encoding,
+    Json,
+    Lexicon,
+    TextModel,
+    WhisperModel,
+    next_step,
+    print_result,
+)
+from plbert.cli.tables import aligned
+from plbert.core.hub import DEFAULT_WHISPER
 
 
 def command(
     recordings: Annotated[
-        Path, Argument(metavar="RECORDINGS", help="A folder of recordings with their text, or a list.")
+        Path, Argument(metavar="RECORDINGS", help="An audio file, a folder or a list; with text or without.")
     ],
     run: Annotated[
-        Path | None, Option(metavar="DIR", help="An export or run to start from. Default: Kokoro's own encoder.")
+        Path | None, Option(metavar="DIR", help="A voice or a run to start from. Default: stock Kokoro.")
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: voices/<the recordings' name>.")] = None,
-    minutes: Annotated[float | None, Option(metavar="N", help="Take this long. Default: about 25 on one core.")] = None,
+    minutes: Annotated[
+        float | None, Option(metavar="N", help="Take this long. Default: as long as the usual steps take.")
+    ] = None,
     lang: Annotated[str | None, Option(metavar="CODE", help="The recordings' language, if no corpus says it.")] = None,
     style: Annotated[str | None, Option(metavar="NAME|FILE", help="The style to start from.")] = None,
     text_model: TextModel = None,
     seed: Annotated[int, Option(metavar="N", min=0, max=2**31)] = 0,
+    lexicon: Lexicon = None,
+    whisper: WhisperModel = DEFAULT_WHISPER,
     data: Data = None,
     audio_root: AudioRoot = None,
     columns: Columns = None,
@@ -38,6 +55,8 @@ def command(
         style=style,
         text_model=text_model,
         seed=seed,
+        lexicon=lexicon,
+        whisper=whisper,
         data=data,
         lang=lang,
         g2p=g2p,
@@ -45,10 +64,9 @@ def command(
         columns=columns,
         encoding=encoding,
     )
-    lines = [
-        f"Adapted {result['out']} to {duration(result['seconds'])} of speech. On {result['held_out']} held-out clips:"
-    ]
-    lines += [f"  {title}: {before} before, {after} now" for title, before, after in result["figures"]]
+    lines = [f"{result['out']} is adapted to {result['summary']}.", *aligned(result["figures"])]
+    if "verdict" in result:
+        lines.append(result["verdict"])
     if len(result["styles"]) > 1:
         lines.append(f"--style chooses among its speakers: {', '.join(result['styles'])}.")
     if result["report"]:

@@ -3,15 +3,27 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plbert.cli.common import AllowedG2P, AudioRoot, Columns, Encoding, Json, Lexicon, Voice, next_step, print_result
+from plbert.cli.common import (
+    AllowedG2P,
+    AudioRoot,
+    Columns,
+    Encoding,
+    Json,
+    Lexicon,
+    Voice,
+    WhisperModel,
+    next_step,
+    print_result,
+)
 from plbert.core.console import duration
+from plbert.core.hub import DEFAULT_WHISPER
 
 _SHOWN_SUSPECTS = 30
 
 
 def command(
     source: Annotated[
-        Path, Argument(metavar="SOURCE", help="A folder of recordings with their text, or a list of them.")
+        Path, Argument(metavar="SOURCE", help="An audio file, a folder or a list; with text or without.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the TextGrids.")],
     lang: Annotated[str | None, Option(metavar="CODE", help="Use this language's phonemes.")] = None,
@@ -23,6 +35,7 @@ def command(
     encoding: Encoding = None,
     g2p: AllowedG2P = None,
     lexicon: Lexicon = None,
+    whisper: WhisperModel = DEFAULT_WHISPER,
     workers: Annotated[int | None, Option(min=1, metavar="N", help="Default: all cores.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -41,9 +54,12 @@ def command(
         encoding=encoding,
         g2p=g2p,
         lexicon=lexicon,
+        whisper=whisper,
         workers=workers,
     )
     lines = [f"Aligned {result['aligned']:,} recordings ({duration(result['seconds'])}) into {out}."]
+    if len(result["speakers"]) > 1:
+        lines.append(f"The speakers are: {', '.join(result['speakers'])}.")
     suspects = result["suspects"]
     if suspects:
         lines.append(f"The text of {len(suspects):,} may not fit their audio. Listen to them, the worst first:")

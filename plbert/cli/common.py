@@ -16,12 +16,16 @@ Lang = Annotated[str | None, Option(metavar="CODE", help="The language, where th
 Run = Annotated[Path | None, Option(metavar="DIR", help="The run. Default: the only one in runs/.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="For files that are not Unicode, such as cp1254.")]
 AllowedG2P = Annotated[str | None, Option("--g2p", metavar="MODULE:FUNCTION", help="Use, or allow, your own G2P.")]
-Lexicon = Annotated[Path | None, Option(metavar="FILE", help="Lines of 'word phonemes' that override the G2P.")]
+Lexicon = Annotated[Path | None, Option(metavar="FILE", help="Lines of 'word = respelling' or 'word phonemes'.")]
+VoiceRun = Annotated[
+    Path | None, Option(metavar="DIR", help="A voice. Default: the newest in voices/, an adapted one before others.")
+]
 LanguageFile = Annotated[Path | None, Option(metavar="FILE", help="Normalisation rules. Default: configs/languages/.")]
 AudioRoot = Annotated[Path | None, Option(metavar="DIR", help="Where a list's audio is.")]
 Columns = Annotated[
     str | None, Option(metavar="NAMES", help="The list's columns, such as audio,speaker,text; - skips one.")
 ]
+WhisperModel = Annotated[str, Option(metavar="NAME|DIR", help="The Whisper that listens, from the Hub or a folder.")]
 TextModel = Annotated[
     str | None, Option(metavar="auto|none|NAME", help="The text branch's model; auto is multilingual BERT.")
 ]

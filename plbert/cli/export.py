@@ -3,7 +3,19 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from plbert.cli.common import AllowedG2P, Columns, Data, Encoding, Json, Lang, TextModel, next_step, print_result
+from plbert.cli.common import (
+    AllowedG2P,
+    Columns,
+    Data,
+    Encoding,
+    Json,
+    Lang,
+    TextModel,
+    WhisperModel,
+    next_step,
+    print_result,
+)
+from plbert.core.hub import DEFAULT_WHISPER
 
 
 def command(
@@ -31,7 +43,7 @@ def command(
     ] = True,
     weights: Annotated[Path | None, Option(metavar="FILE", help="A checkpoint of a fine-tune from the export.")] = None,
     style: Annotated[str | None, Option(metavar="NAME|FILE", help="A style to ship with a Kokoro voice.")] = None,
-    small: Annotated[bool, Option("--small", help="Store a runtime's voice in 8 bits, at half the size.")] = False,
+    small: Annotated[bool, Option(help="Store a runtime's voice in 8 bits, and not in 16.")] = True,
     tts_config: Annotated[
         Path | None, Option(metavar="FILE", help="Write a finished copy of this fine-tuning config.")
     ] = None,
@@ -46,11 +58,12 @@ def command(
     data: Data = None,
     lang: Lang = None,
     lexicon: Annotated[Path | None, Option(metavar="FILE", help="Add these words to the export's pipeline.")] = None,
+    whisper: WhisperModel = DEFAULT_WHISPER,
     as_json: Json = False,
 ) -> None:
     """Write the encoder into its voice, or a whole voice for a program that runs Kokoro."""
     from plbert.api.export import export
-    from plbert.core.console import say
+    from plbert.core.console import tell
 
     result = export(
         run,
@@ -69,6 +82,7 @@ def command(
         data=data,
         lang=lang,
         lexicon=lexicon,
+        whisper=whisper,
         bridge=bridge,
         tts_config=tts_config,
         val_list=val_list,
@@ -76,7 +90,7 @@ def command(
     )
     lines = _describe(result)
     if as_json:
-        say("\n".join(lines))
+        tell("\n".join(lines))
     print_result(result, as_json, lines)
 
 

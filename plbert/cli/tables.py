@@ -1,10 +1,10 @@
 """Evaluation results as text."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
 from plbert.core.console import format_metric
-from plbert.runs.results import SPEECH_METRICS, Readiness
+from plbert.runs.results import SPEECH_METRICS
 
 Result = dict[str, Any]
 Table = list[list[str]]
@@ -26,16 +26,12 @@ def describe_results(results: Sequence[Result], breakdowns: bool = False) -> lis
         if shares:
             listed = "  ".join(f"{symbols} {read_back['share']:.1%}" for symbols, read_back in shares.items())
             lines.append(f"Symbols that a linear probe recovers{name}: {listed}")
-        advice = "" if result.get("readiness") else f" {result['advice']}"
+        advice = "" if result.get("next_step") else f" {result['advice']}"
         lines.append(f"Verdict{name}: {result['verdict']}. {result['evidence']}{advice}")
-    judged = [result for result in results if result.get("readiness")]
-    for result in judged:
-        name = f" on {result['run']}" if several else ""
-        lines.append(f"For a voice{name}: {result['readiness']['answer']}. {result['readiness']['evidence']}")
-    if judged:
-        answers = get_args(Readiness.model_fields["answer"].annotation)
-        best = min(judged, key=lambda result: answers.index(result["readiness"]["answer"]))
-        lines.append(f"Next: {best['readiness']['next_step']}")
+        if result.get("fault"):
+            lines.append(result["fault"])
+    if scored and not several and scored[0].get("next_step"):
+        lines.append(f"Next: {scored[0]['next_step']}")
     return lines
 
 

@@ -65,7 +65,8 @@ def command(
 
 def _describe(result: dict[str, Any]) -> list[str]:
     run, step = result["run"], result["step"]
-    shown = result["eval"] and result["eval"] | {"readiness": result["readiness"] if result["finished"] else None}
+    advice = {key: result[key] for key in ("fault", "next_step") if result["finished"]}
+    shown = result["eval"] and result["eval"] | advice
     lines = describe_results([shown]) if shown and not result["interrupted"] else []
     if result["skipped_steps"]:
         lines.append(f"{result['skipped_steps']} step(s) were skipped for non-finite losses or gradients.")

@@ -12,7 +12,7 @@ _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft
 _LOG_INTERVAL_SECONDS = 10
 
 
-def say(message: str) -> None:
+def tell(message: str) -> None:
     _console.print(message)
 
 
@@ -51,6 +51,6 @@ def progress(title: str, in_logs: bool = True) -> Iterator[Callable[[float | Non
         nonlocal last
         if in_logs and time.monotonic() - last >= _LOG_INTERVAL_SECONDS:
             last = time.monotonic()
-            say(f"{title}: {'' if done is None else f'{done:.0%}, '}{detail}")
+            tell(f"{title}: {'' if done is None else f'{done:.0%}, '}{detail}")
 
     yield log

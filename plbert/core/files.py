@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from plbert.core.errors import InputError
 
-FORMAT = 2
+FORMAT = 3
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike] | None
 

@@ -4,11 +4,12 @@ import re
 from functools import partial
 from pathlib import Path
 
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import InputError
 from plbert.core.files import PathLike
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
+DEFAULT_WHISPER = "openai/whisper-small"
 KOKORO_GRAPH = "onnx-community/Kokoro-82M-v1.0-ONNX"
 # plbert finds Kokoro's weights by the names of the graph's nodes, which another revision may change.
 _REVISIONS = {KOKORO_GRAPH: "1939ad2a8e416c0acfeecc08a694d14ef25f2231"}
@@ -43,7 +44,7 @@ def download(repository: str, patterns: list[str], megabytes: int = 0) -> Path:
     except (OSError, ValueError):
         pass
     if megabytes:
-        say(f"Downloading {repository}: {megabytes} MB, once.")
+        tell(f"Downloading {repository}: {megabytes} MB, once.")
     try:
         return Path(snapshot(etag_timeout=10))
     except Exception as error:

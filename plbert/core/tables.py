@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import multimode
 from typing import NamedTuple
 
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.decoding import open_text
 from plbert.core.errors import InputError
 
@@ -62,7 +62,7 @@ class Table:
             return None
         *_, self.separator, self.header, titles = min(candidates)
         if titles:
-            say(f"{self.path}: the header is on line {self.header.line}, under {titles} row(s) of titles.")
+            tell(f"{self.path}: the header is on line {self.header.line}, under {titles} row(s) of titles.")
         return [column_name(cell) for cell in self.header.cells[: self.header.width]]
 
     def rows(self, may_lack_cells: bool = False) -> Iterator[Row]:
@@ -84,7 +84,7 @@ class Table:
                     f"Add what is missing, or put quotes around text that holds {self.separator!r}."
                 )
         if repeats:
-            say(f"{self.path}: passed over {repeats:,} repeat(s) of the header.")
+            tell(f"{self.path}: passed over {repeats:,} repeat(s) of the header.")
 
     def all_rows(self) -> Iterator[Row]:
         comments = 0
@@ -94,7 +94,7 @@ class Table:
             else:
                 yield row
         if comments:
-            say(f"{self.path}: passed over {comments:,} comment line(s).")
+            tell(f"{self.path}: passed over {comments:,} comment line(s).")
 
     def _splits_most_rows(self, separator: str) -> bool:
         rows = self._openings[separator]

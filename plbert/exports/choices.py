@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from plbert.core.errors import InputError, quoted, suggest
 from plbert.core.files import PathLike
-from plbert.corpus.manifest import only_voice
+from plbert.corpus.manifest import CorpusIdentity, only_voice
 from plbert.corpus.mixture import Mixture
 from plbert.exports.target import Target
 from plbert.exports.targets import TARGETS
@@ -15,24 +15,25 @@ from plbert.model.pretrained import Pretrained
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import Export
 from plbert.runs.run import Run
+from plbert.runtime.folder import VOICES_FOLDER
 from plbert.text.language import base_language
 from plbert.text.spelling import is_kokoros
+from plbert.voice.checkpoint import TtsCheckpoint
 from plbert.voice.download import checkpoint_of
-from plbert.voice.encoders import voice_of
 from plbert.voice.published import KOKORO, STYLETTS2, kind_of, recorded_name
 from plbert.voice.voice import Voice
 
-VOICES_FOLDER = Path("voices")
 _DUMP_PART = re.compile(r"\w+wiki-\d{8}-")
 
 
 class Choice(NamedTuple):
     target: type[Target]
-    voice: Voice | None  # that the encoder goes into
-    stock_voice: str | None  # the name or the path of the voice that it all began from
+    voice: Voice | None  # with the encoder in it, but not yet bridged
 
 
-def choose_target(source: Pretrained, mixture: Mixture | None, to: str | None, checkpoint: PathLike | None) -> Choice:
+def choose_target(
+    source: Pretrained, own: Voice | None, mixture: Mixture | None, to: str | None, checkpoint: PathLike | None
+) -> Choice:
     """An encoder that came out of a voice goes back into it. Any other goes into the voice of its corpus."""
     if to and to not in TARGETS:
         raise InputError(f"--to takes {', '.join(TARGETS)}, not {to!r}.{suggest(to, TARGETS)}")
@@ -42,21 +43,23 @@ def choose_target(source: Pretrained, mixture: Mixture | None, to: str | None, c
     if not target.takes_tts_checkpoint:
         if checkpoint:
             raise InputError("--tts-checkpoint goes with --to styletts2 or --to kokoro.")
-        return Choice(target, None, None)
+        return Choice(target, None)
     if not target.reads(source) and (name or target.name != STYLETTS2):
         raise _for_the_other_voice(target, source, mixture)
-    voice, stock_voice = None, name
-    if name:
-        voice = Voice.read(checkpoint_of(name))
-        if voice.has_text_branch and voice.path.resolve() != (source.voice_file or Path()).resolve():
+    if not target.reads(source):
+        return Choice(target, None)
+    if own and (not name or Path(name) == own.checkpoint.path.resolve()):
+        voice: Voice | None = own
+    else:
+        name = name or only_voice(_corpora(source, mixture)) or (KOKORO if native == KOKORO else None)
+        voice = Voice(source, TtsCheckpoint.read(checkpoint_of(name)), stock=name) if name else None
+        if voice and voice.checkpoint.has_text_branch:
             raise InputError(
-                f"{voice.path} was fine-tuned with a text branch, and another encoder would undo that. "
+                f"{name} was fine-tuned with a text branch, and another encoder would undo that. "
                 f"To export it as it is, give the export that it started from as --run, and --weights {quoted(name)}."
             )
-    elif target.reads(source):
-        voice, stock_voice = _own_voice(source, mixture, native)
-    target.check_fits(voice)
-    return Choice(target, voice, stock_voice)
+    target.check_fits(voice.checkpoint if voice else None)
+    return Choice(target, voice)
 
 
 def default_out(source: Pretrained, target: type[Target], has_recordings: bool) -> Path:
@@ -74,25 +77,13 @@ def default_out(source: Pretrained, target: type[Target], has_recordings: bool) 
     return VOICES_FOLDER / name
 
 
-def _own_voice(source: Pretrained, mixture: Mixture | None, native: str) -> tuple[Voice | None, str | None]:
-    export = source.origin if isinstance(source.origin, Export) else None
-    if source.voice_file:
-        return Voice.read(source.voice_file), export.record.voice if export else str(source.voice_file.resolve())
-    if export and export.record.to == KOKORO:
-        return voice_of(export), export.record.voice
-    patched = export.record.tts_checkpoints if export else {}
-    for name, encoder_sha256 in patched.items():
-        if export and encoder_sha256 == source.sha256 and (export.path / name).is_file():
-            return Voice.read(export.path / name), export.record.voice
-    stock = only_voice((source.corpora or (mixture.identities if mixture else {})).values())
-    if not stock and native == KOKORO:
-        stock = KOKORO
-    return Voice.read(checkpoint_of(stock)) if stock else None, stock
+def _corpora(source: Pretrained, mixture: Mixture | None) -> list[CorpusIdentity]:
+    return list((source.corpora or (mixture.identities if mixture else {})).values())
 
 
 def rebuild_command(voice: str, source: Pretrained, mixture: Mixture | None) -> str:
     """The commands that make a corpus from the same text for another voice, and train on it."""
-    corpus = next(iter((source.corpora or (mixture.identities if mixture else {})).values()), None)
+    corpus = next(iter(_corpora(source, mixture)), None)
     language = base_language(corpus.language) if corpus else "CODE"
     names = [record.name for record in corpus.sources] if corpus else []
     files = [name for name in names if Path(name).exists() or not _DUMP_PART.match(name)]  # a dump is fetched again

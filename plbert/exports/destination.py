@@ -28,7 +28,7 @@ _WAY_OUT = "Choose another --out, or delete that folder if nothing needs it."
 
 
 class Destination:
-    def __init__(self, out: Path, to: str, inputs: Sequence[Path] = ()) -> None:
+    def __init__(self, out: Path, to: str, inputs: Sequence[Path] = (), voice_sha256: str | None = None) -> None:
         self._out = out
         self.earlier: ExportRecord | None = None
         self.replaceable: set[str] = set()
@@ -41,7 +41,7 @@ class Destination:
         record = self.earlier = export.record
         if record.to != to:
             raise InputError(f"{out} holds an export for {record.to}. Give --to {record.to}, or choose another --out.")
-        if record.tuned and to not in RUNTIMES:
+        if record.tuned and not (to in RUNTIMES and voice_sha256 == record.voice_sha256):
             raise InputError(f"{out} holds a voice that has learned from recordings, which would be lost. {_WAY_OUT}")
         unchanged = {name for name in (*record.files, *record.tts_checkpoints) if not self._is_changed(name, record)}
         inputs_here = {path.resolve().name for path in inputs if path.resolve().parent == out.resolve()}
@@ -130,6 +130,6 @@ class Destination:
 
 def _holds(file: Path, encoder_sha256: str) -> bool:
     try:
-        return read_foreign(file).sha256 == encoder_sha256
+        return read_foreign(file)[0].sha256 == encoder_sha256
     except PlbertError:
         return False

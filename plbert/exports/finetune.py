@@ -16,7 +16,7 @@ from plbert.core.decoding import read_yaml
 from plbert.core.errors import InputError
 from plbert.core.files import shipped, write_text
 from plbert.exports.training_data import CLIP_FOLDER, LIST_FILES, OOD_FILE, TrainingData
-from plbert.voice.voice import Voice
+from plbert.voice.checkpoint import TtsCheckpoint
 
 FINETUNE_CONFIG = "finetune.yml"
 _FLAGS = {"train_data": "--tts-list", "val_data": "--val-list", "root_path": "--audio-root", "OOD_data": "--data"}
@@ -34,7 +34,9 @@ class Finetune:
     to: str
 
     @classmethod
-    def read(cls, path: Path | None, to: str, voice: Voice, data: TrainingData, ood_lines: Sequence[str]) -> Self:
+    def read(
+        cls, path: Path | None, to: str, voice: TtsCheckpoint, data: TrainingData, ood_lines: Sequence[str]
+    ) -> Self:
         if not path:
             return cls(_shipped_template(to, voice), data, ood_lines, None, to)
         template = read_yaml(path)
@@ -90,7 +92,7 @@ class Finetune:
         write_text(folder / FINETUNE_CONFIG, yaml.safe_dump(config, sort_keys=False))
 
 
-def _shipped_template(to: str, voice: Voice) -> dict[str, Any]:
+def _shipped_template(to: str, voice: TtsCheckpoint) -> dict[str, Any]:
     sections = read_yaml(shipped("finetune.yaml"))
     decoder = {"model_params": {"decoder": sections["decoders"][voice.decoder_type]}}
     return nested(flat(sections["both"]) | flat(sections[to]) | flat(decoder))

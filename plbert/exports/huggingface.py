@@ -19,7 +19,7 @@ _UNKNOWN = "for a symbol that the encoder lacks (give it phonemes, not text)"
 
 class HuggingFace(EncoderTarget):
     name = "hf"
-    has_model_card = True
+    is_shared = True
 
     @classmethod
     def check_takes_branch(cls) -> None:

@@ -3,31 +3,37 @@
 import json
 import zipfile
 from abc import abstractmethod
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import torch
+import onnx
 
 from plbert.config import MAX_SYMBOLS
 from plbert.core.files import write_text
-from plbert.exports.kokoro import Kokoro, vocabulary_of
+from plbert.exports.graph_check import check_graph
+from plbert.exports.kokoro import Kokoro, vocabulary_of, write_licence
 from plbert.exports.model_card import as_code
 from plbert.exports.target import ExportJob, Target
+from plbert.exports.word_list import WordList
 from plbert.model.pretrained import Pretrained
 from plbert.runs.folders import KOKORO_ONNX, SHERPA_ONNX
-from plbert.voice.network.generator import SAMPLE_RATE
-from plbert.voice.styles import STYLE_SIZE, choose_style
-from plbert.voice.voice import Voice
+from plbert.runtime.folder import GRAPH, STYLE_FILES
+from plbert.runtime.graph.kokoro import kokoro_graph
+from plbert.runtime.kokoro import SAMPLE_RATE, STYLE_SIZE
+from plbert.runtime.session import Session
+from plbert.voice.checkpoint import TtsCheckpoint
+from plbert.voice.for_runtime import network_of
 
-GRAPH = "model.onnx"
+_LEXICON = "lexicon.txt"
 _SPARE_SENTENCE = "ðə lˈɪTᵊl bˈOt sˈAld ɔn, ænd nˈObˌɑdi sˈɔ ɪt əɡˈɛn."  # for a voice whose corpus is not at hand
-_LONG_SENTENCE = 200  # symbols
+_LONG_SENTENCE = 120  # symbols
 _USAGE = """
 ## Use it with {name}
 
-Save this as `speak.py` in this folder, and run `python speak.py "Your text."`. It needs `{package}`, `soundfile` and
-plbert. **Always pass plbert's phonemes, never text:** the voice has learned them, and no other G2P gives the same.
-Where plbert can't be installed, make them beforehand with `plbert phonemize --run THIS_FOLDER`.
+Save this as `speak.py` in this folder, and run `python speak.py "Your text." new.wav`. It needs `{package}`,
+`soundfile` and plbert, whose phonemes the voice has learned. Where plbert can't be installed, make them beforehand with
+`plbert phonemize --run THIS_FOLDER`.
 
 ```python
 import sys
@@ -42,7 +48,8 @@ import plbert
 folder = Path(__file__).parent
 sentences = [piece.phonemes for piece in plbert.phonemize(sys.argv[1]{lang}, run=folder, for_speech=True)]
 {speak}
-soundfile.write("speech.wav", np.asarray(samples), {rate})
+with open(sys.argv[2], "xb") as file:  # never over another file
+    soundfile.write(file, np.asarray(samples), {rate})
 ```
 
 Its styles, in order: {styles}.
@@ -50,20 +57,16 @@ Its styles, in order: {styles}.
 
 
 class Runtime(Target):
-    takes_tts_checkpoint = is_for_a_runtime = has_model_card = True
+    takes_tts_checkpoint = is_for_a_runtime = is_shared = True
     package: str
     imports: str
     speak: str  # lines that turn `sentences` into `samples`
 
     def __init__(self, job: ExportJob) -> None:
-        from plbert.exports.voice_graph import WholeVoice
-
         super().__init__(job)
-        assert job.handoff
-        voice = job.handoff.voice
-        self.languages = [corpus.language for corpus in self.source.corpora.values()] or ["en"]
-        self.styles = voice.styles or dict([choose_style(voice, None, self.languages[0], job.tuned)])
-        self._voice = WholeVoice(self.source.model, voice.synthesiser())
+        assert job.voice
+        self._voice, self.styles = job.voice, job.voice.styles
+        self.languages = [spec.language for spec in self.source.specs.values()] or ["en"]
         sentences = job.sentences or [_SPARE_SENTENCE]
         texts = [min(sentences, key=len), " ".join([*sentences] * _LONG_SENTENCE)[:_LONG_SENTENCE]]
         self._sentences = [self.source.symbols.bounded_ids(text[:_LONG_SENTENCE]) for text in texts]
@@ -73,20 +76,17 @@ class Runtime(Target):
         return Kokoro.reads(source)
 
     @classmethod
-    def check_fits(cls, voice: Voice | None) -> None:
-        Kokoro.check_fits(voice)
+    def check_fits(cls, checkpoint: TtsCheckpoint | None) -> None:
+        Kokoro.check_fits(checkpoint)
 
     def write(self, folder: Path) -> None:
-        from plbert.exports.voice_graph import write_graph
-
-        # The check then runs on other lengths than the traced one.
-        write_graph(self._voice, [*self._sentences[1][:12], 0], self.metadata(), self.job.small, folder / GRAPH)
+        graph = kokoro_graph(network_of(self._voice), bits=8 if self.job.small else 16)
+        onnx.save(graph.model(self.metadata()), folder / GRAPH)
         self.write_styles_and_symbols(folder)
+        write_licence(folder)
 
     def check(self, folder: Path) -> float:
-        from plbert.exports.voice_graph import check_graph
-
-        return check_graph(folder / GRAPH, self._voice, next(iter(self.styles.values())), self._sentences)
+        return check_graph(Session(folder / GRAPH), self._voice, self._sentences)
 
     def usage(self) -> str:
         return _USAGE.format(
@@ -123,8 +123,10 @@ samples = np.concatenate(speech)"""
 
     def write_styles_and_symbols(self, folder: Path) -> None:
         """The symbols are in the metadata."""
-        styles = {f"{name}.npy": vectors[:, None].numpy() for name, vectors in self.styles.items()}
-        with zipfile.ZipFile(folder / "voices.npz", "w") as archive:  # `np.savez` can't store a style called "file"
+        styles = {f"{name}.npy": vectors[:, None] for name, vectors in self.styles.items()}
+        with zipfile.ZipFile(
+            folder / STYLE_FILES[self.name], "w"
+        ) as archive:  # `np.savez` can't store a style called "file"
             for name, vectors in styles.items():
                 with archive.open(name, "w") as member:
                     np.save(member, vectors)
@@ -157,7 +159,32 @@ samples = tts.generate("", request).samples"""
 
     def write_styles_and_symbols(self, folder: Path) -> None:
         # For n symbols it reads row n of a style, where Kokoro reads row n - 1.
-        shifted = [torch.cat([vectors[:1], vectors[:-1]]) for vectors in self.styles.values()]
-        torch.stack(shifted).numpy().tofile(folder / "voices.bin")
+        shifted = [np.concatenate([vectors[:1], vectors[:-1]]) for vectors in self.styles.values()]
+        np.stack(shifted).tofile(folder / STYLE_FILES[self.name])
         symbols = {"$": 0} | vocabulary_of(self.source.symbols)
         write_text(folder / "tokens.txt", "".join(f"{symbol} {index}\n" for symbol, index in symbols.items()))
+        if self._words:
+            sayable = {word: sounds for word, sounds in self._words.phonemes.items() if symbols.keys() >= set(sounds)}
+            write_text(folder / _LEXICON, "".join(f"{word} {' '.join(sounds)}\n" for word, sounds in sayable.items()))
+
+    def usage(self) -> str:
+        return f"{super().usage()}\n{self._plain_text}"
+
+    def instructions(self) -> list[str]:
+        return [*super().instructions(), self._plain_text]
+
+    @cached_property
+    def _words(self) -> WordList | None:
+        return WordList.of(self.job.words, self.job.pipeline) if self.job.words and self.job.pipeline else None
+
+    @property
+    def _plain_text(self) -> str:
+        if not self._words:
+            return (
+                "sherpa-onnx can't speak plain text with this folder, which has no lexicon. To get one, run "
+                f"`plbert build-map --lang {self.languages[0]}`, and export the voice again."
+            )
+        return (
+            f"For plain text, give sherpa-onnx `{_LEXICON}` as `lexicon`. Its {len(self._words.phonemes):,} entries "
+            f"cover {self._words.coverage:.1%} of the words of held-out text, and sherpa-onnx leaves out any other."
+        )

@@ -29,9 +29,9 @@ from plbert.model.pretrained import Pretrained
 from plbert.original.albert import albert_settings
 from plbert.original.files import CONFIG
 from plbert.text.spelling import is_kokoros
-from plbert.voice.handoff import encoder_tensors
+from plbert.voice.checkpoint import TtsCheckpoint
 from plbert.voice.published import STYLETTS2
-from plbert.voice.voice import Voice
+from plbert.voice.voice import encoder_tensors
 
 TABLE_MODULE, LAUNCHER = "styletts2_symbols.py", "finetune.py"
 _NEEDS_OWN_LOADER = "This encoder has a text branch. Load it with the util.py in its folder."
@@ -50,16 +50,16 @@ class StyleTTS2(EncoderTarget):
         return not is_kokoros(source.symbols)
 
     @classmethod
-    def check_fits(cls, voice: Voice | None) -> None:
-        if voice and voice.training_state is None:
-            raise InputError(f"{voice.path} has no 'net', so it is Kokoro's and not StyleTTS2's. Use --to kokoro.")
+    def check_fits(cls, checkpoint: TtsCheckpoint | None) -> None:
+        if checkpoint and checkpoint.training_state is None:
+            raise InputError(f"{checkpoint.path} has no 'net', so it is Kokoro's and not StyleTTS2's. Use --to kokoro.")
 
     @property
     def patched_checkpoint(self) -> Path | None:
-        handoff = self.job.handoff
-        if not handoff:
+        voice = self.job.voice
+        if not voice:
             return None
-        return self.job.out / f"{handoff.voice.path.stem.removeprefix('step_').removesuffix('_plbert')}_plbert.pth"
+        return self.job.out / f"{voice.checkpoint.path.stem.removeprefix('step_').removesuffix('_plbert')}_plbert.pth"
 
     @property
     def settings(self) -> dict[str, object]:
@@ -80,8 +80,8 @@ class StyleTTS2(EncoderTarget):
 
     def write(self, folder: Path) -> None:
         write_plbert_dir(self.source, folder)
-        if self.job.handoff and self.patched_checkpoint:
-            self.write_starting_point(self.job.handoff.patched, folder / self.patched_checkpoint.name)
+        if self.job.voice and self.patched_checkpoint:
+            self.write_starting_point(self.job.voice.whole, folder / self.patched_checkpoint.name)
         self.job.training_data.write(folder)
         if self.job.finetune:
             self.job.finetune.write(folder, self.settings)
@@ -89,9 +89,9 @@ class StyleTTS2(EncoderTarget):
             write_text(folder / TABLE_MODULE, _table_module(self.source.symbols))
         shutil.copyfile(launcher.__file__, folder / LAUNCHER)
 
-    def write_starting_point(self, voice: Voice, file: Path) -> None:
+    def write_starting_point(self, checkpoint: TtsCheckpoint, file: Path) -> None:
         """The checkpoint that the fine-tune starts from."""
-        voice.write_for_styletts2(file)
+        checkpoint.write_for_styletts2(file)
 
     def load_back(self, folder: Path) -> list[Forward]:
         if self.source.branch:

@@ -1,7 +1,7 @@
 """What an export target is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,10 +11,12 @@ from torch.nn.utils.rnn import pad_sequence
 
 from plbert.config import MAX_POSITIONS
 from plbert.core.errors import PlbertError
+from plbert.corpus.store import Corpus
 from plbert.exports.finetune import Finetune
 from plbert.exports.training_data import TrainingData
 from plbert.model.pretrained import Pretrained
-from plbert.voice.handoff import HandOff
+from plbert.text.pipeline import Pipeline
+from plbert.voice.checkpoint import TtsCheckpoint
 from plbert.voice.voice import Voice
 
 # Ids and their attention mask to hidden states, followed by any text branch's word vectors.
@@ -28,20 +30,19 @@ class ExportJob:
     source: Pretrained
     out: Path
     sentences: Sequence[str] = ()  # real phonemes, for the check
-    handoff: HandOff | None = None
+    voice: Voice | None = None  # that the encoder is in
     finetune: Finetune | None = None
     training_data: TrainingData = field(default_factory=TrainingData)
-    stock_voice: str | None = None
-    tuned: bool = False
-    small: bool = False  # a runtime's graph stores the voice in 8 bits
-    extra_files: Mapping[str, str] = field(default_factory=dict)  # their text, by name
+    small: bool = True  # a runtime's graph stores the voice in 8 bits
+    words: Corpus | None = None  # whose words a runtime without a G2P is given
+    pipeline: Pipeline | None = None  # which reads them
 
 
 class Target(ABC):
     name: str  # as `--to` takes it
     takes_tts_checkpoint = False
     is_for_a_runtime = False
-    has_model_card = False
+    is_shared = False  # so it has a model card, and its record names no private file
 
     def __init__(self, job: ExportJob) -> None:
         self.job = job
@@ -53,7 +54,7 @@ class Target(ABC):
         return True
 
     @classmethod  # noqa: B027 (most targets take no voice)
-    def check_fits(cls, voice: Voice | None) -> None:
+    def check_fits(cls, checkpoint: TtsCheckpoint | None) -> None:
         """Refuses, before any work, what this target can't be made from."""
 
     @classmethod  # noqa: B027 (most do)

@@ -7,7 +7,7 @@ from typing import Self
 
 import soundfile
 
-from plbert.core.console import progress, say
+from plbert.core.console import progress, tell
 from plbert.core.errors import InputError
 from plbert.core.files import write_text
 from plbert.maps import SymbolTable
@@ -42,7 +42,7 @@ class TrainingData:
                 problems = "; ".join(finding.message for finding in findings if finding.spoils_its_rows)
                 raise InputError(f"No row of {path} can be used: {problems}.")
             if faulty:
-                say(f"The export's {LIST_FILES[key]} leaves out {len(faulty):,} faulty row(s) of {path}.")
+                tell(f"The export's {LIST_FILES[key]} leaves out {len(faulty):,} faulty row(s) of {path}.")
         return cls(lists, audio_root)
 
     @classmethod

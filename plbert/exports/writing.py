@@ -1,36 +1,38 @@
 """Writes a target's files, the maps and the record as one folder, which appears only once it has been loaded back."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from plbert import __version__
 from plbert.core.atomic import atomic_folder
-from plbert.core.errors import InputError
-from plbert.core.files import PathLike, checksum, visible_entries, write_json, write_text
+from plbert.core.files import checksum, visible_entries, write_text
 from plbert.exports.destination import CARD, Destination
+from plbert.exports.model_card import shown_name
 from plbert.exports.target import Target
 from plbert.maps import TokenMap
 from plbert.model.pretrained import Pretrained
 from plbert.runs.folders import EXPORT_RECORD, ExportRecord, content_fingerprints
-from plbert.text.spec import TextSpec, save_specs, spec_files
+from plbert.text.spec import save_specs, spec_files
+from plbert.voice.published import PUBLISHED
 
 
-def write_export(
-    target: Target, inputs: Sequence[Path], card: str | None, amended: Mapping[str, TextSpec]
-) -> tuple[ExportRecord, float]:
+def write_export(target: Target, inputs: Sequence[Path], card: str | None) -> tuple[ExportRecord, float]:
     """Returns the export's record, and how far its states are from ours. `inputs` are never replaced."""
-    source, job = target.source, target.job
+    source, job, voice = target.source, target.job, target.job.voice
     outdated: set[str] = set()
     with atomic_folder(job.out.resolve(), outdated) as draft:
         target.write(draft)
-        for name, text in {**job.extra_files, **({CARD: card} if card else {})}.items():
-            write_text(draft / name, text)
-        _write_maps(source, draft, amended)
+        if card:
+            write_text(draft / CARD, card)
+        _write_maps(source, draft, has_token_map=not (voice and target.is_shared))
         difference = target.check(draft)
         fingerprints = content_fingerprints(draft)
-        destination = Destination(job.out, target.name, inputs)
-        destination.check_fine_tune_survives(source, fingerprints, has_new_words=bool(amended))
+        voice_sha256 = voice.sha256 if voice and target.is_for_a_runtime else None
+        destination = Destination(job.out, target.name, inputs, voice_sha256)
+        destination.check_fine_tune_survives(
+            source, fingerprints, has_new_words=bool(source.own_specs and not source.adopted)
+        )
         kept = destination.make_room(draft, source.sha256)
         outdated |= destination.replaceable - kept
         checksums, patched = {}, {}
@@ -51,35 +53,42 @@ def write_export(
             files=sorted({entry.name for entry in visible_entries(draft)} | (kept - patched.keys())),
             checksums=dict(sorted(checksums.items())),
             tts_checkpoints=patched,
-            voice=None if target.is_for_a_runtime else job.stock_voice,  # it may be a private path
+            voice=voice and voice.stock,
             text_branch=source.branch.record if source.branch else None,
-            tuned=job.tuned,
-            styles=list(job.handoff.voice.styles) if job.handoff else [],
+            tuned=bool(voice and voice.is_tuned),
+            styles=list(voice.styles) if voice else [],
+            adaptations=list(voice.adaptations) if voice else [],
+            voice_sha256=voice_sha256,
         )
+        if target.is_shared:
+            record = _without_private_names(record)
         record.write(draft / EXPORT_RECORD)
     return record, difference
 
 
-def pipeline_with_words(source: Pretrained, lexicon: PathLike, lang: str | None) -> dict[str, TextSpec]:
-    """The pipeline that gains the lexicon's words, by its file's name."""
-    folder = source.adopted.one(lang).path if source.adopted else source.folder
-    files = spec_files(folder)
-    if not files:
-        raise InputError(f"{folder} has no text pipeline to add the words of {lexicon} to.")
-    spec = TextSpec.load(folder, lang)
-    name = next(file.name for file in files if TextSpec.read(file) == spec)
-    if source.adopted and len(source.adopted.originals) > 1:
-        name = next(f"pipeline.{key}.json" for key, corpus in source.adopted.originals.items() if corpus.path == folder)
-    return {name: spec.with_lexicon(lexicon, source.symbols)}
+def _without_private_names(record: ExportRecord) -> ExportRecord:
+    """Public data, which has a licence, keeps its credit."""
+
+    def published(voice: str | None) -> str | None:
+        return voice if voice in PUBLISHED else None
+
+    corpora = {}
+    for name, corpus in record.corpora.items():
+        sources = [source for source in corpus.sources if source.licence]
+        corpora[name] = corpus.model_copy(update={"sources": sources, "voice": published(corpus.voice)})
+    branch = record.text_branch and record.text_branch.model_copy(
+        update={"model": shown_name(record.text_branch.model)}
+    )
+    return record.model_copy(update={"corpora": corpora, "voice": published(record.voice), "text_branch": branch})
 
 
-def _write_maps(source: Pretrained, folder: Path, amended: Mapping[str, TextSpec]) -> None:
+def _write_maps(source: Pretrained, folder: Path, has_token_map: bool) -> None:
+    """A voice needs no token map, whose words come from a text that may be private."""
     source.symbols.save(folder / "symbols.json")
-    if source.adopted:
-        save_specs({name: corpus.text for name, corpus in source.adopted.originals.items()}, folder)
-    for file in () if source.adopted else spec_files(source.folder):
-        shutil.copyfile(file, folder / file.name)
-    for name, spec in amended.items():
-        write_json(folder / name, spec.model_dump())
-    if (source.folder / "token_map.json").is_file():
+    if source.own_specs:
+        save_specs(source.own_specs, folder)
+    else:
+        for file in spec_files(source.folder):
+            shutil.copyfile(file, folder / file.name)
+    if has_token_map and (source.folder / "token_map.json").is_file():
         TokenMap.load(source.folder / "token_map.json").save(folder / "token_map.json")

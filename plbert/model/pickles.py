@@ -10,7 +10,7 @@ from zipfile import is_zipfile
 import numpy as np
 import torch
 
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import InputError
 
 
@@ -36,7 +36,7 @@ def load_torch_file(path: Path) -> dict[str, Any]:
             with torch.serialization.safe_globals([(_LeftOut, name) for name in others]):
                 content = torch.load(path, map_location="cpu", weights_only=True)
         if others:
-            say(f"{path} also holds objects ({', '.join(sorted(others)[:3])}). They are left out, and none was run.")
+            tell(f"{path} also holds objects ({', '.join(sorted(others)[:3])}). They are left out, and none was run.")
             content = _plain(content)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist.") from None

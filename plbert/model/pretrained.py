@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from plbert.config import Shape
-from plbert.core.errors import InputError, MismatchError
+from plbert.core.errors import MismatchError
+from plbert.core.files import PathLike
 from plbert.corpus.manifest import CorpusIdentity
 from plbert.corpus.mixture import Mixture
 from plbert.maps import SymbolTable
@@ -15,7 +16,7 @@ from plbert.model.weights import weights_sha256
 from plbert.runs.checkpoint import Checkpoint
 from plbert.runs.folders import Export
 from plbert.runs.locate import Folder
-from plbert.text.spec import TextSpec, spec_files
+from plbert.text.spec import TextSpec, load_specs, pick_spec
 
 if TYPE_CHECKING:
     from plbert.branch.branch import Branch, BranchedEncoder
@@ -34,6 +35,7 @@ class Pretrained:
     is_voice: bool = False  # it was read from a TTS model, whose other layers depend on it
     voice_file: Path | None = None  # the checkpoint of that TTS model
     branch: "Branch | None" = None
+    own_specs: dict[str, TextSpec] | None = None  # pipelines in place of those in its folder
     adopted: Mixture | None = None  # the corpora whose pipelines someone else's encoder was given
 
     @property
@@ -62,15 +64,20 @@ class Pretrained:
     def sha256(self) -> str:
         return weights_sha256(self.encoder.state_dict())
 
+    @property
+    def specs(self) -> dict[str, TextSpec]:
+        """Its pipelines, by name."""
+        return self.own_specs or load_specs(self.folder)
+
     def text_spec(self, lang: str | None) -> TextSpec:
-        """Its pipeline for that language."""
-        if self.adopted:
-            return self.adopted.one(lang).text
-        if not spec_files(self.folder):
-            raise InputError(
-                f"{self.folder} doesn't say how it reads text. Export it with --data, which adds a corpus's pipeline."
-            )
-        return TextSpec.load(self.folder, lang)
+        return pick_spec(self.specs, lang, self.folder)
+
+    def with_lexicon(self, file: PathLike | None, lang: str | None, g2p: str | None) -> Self:
+        if not file:
+            return self
+        old = self.text_spec(lang)
+        new = old.with_lexicon(file, self.symbols, g2p)
+        return replace(self, own_specs={name: new if spec == old else spec for name, spec in self.specs.items()})
 
     def reading(self, mixture: Mixture) -> Self:
         """Checks that the corpora use its symbols. An encoder from elsewhere adopts their table and pipelines."""
@@ -86,4 +93,5 @@ class Pretrained:
                     [f"{mixture} writes {symbol!r} as id {index} of {len(table)}, where this encoder has {held!r}."],
                     "Build the corpus with the encoder's symbols: --voice for a voice's, or --maps-from for a run's.",
                 )
-        return replace(self, symbols=table, adopted=mixture) if is_foreign else self
+        specs = {name: corpus.text for name, corpus in mixture.originals.items()}
+        return replace(self, symbols=table, own_specs=specs, adopted=mixture) if is_foreign else self

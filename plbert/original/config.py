@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from plbert.config import MAX_POSITIONS, flat
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import InputError
 from plbert.original.albert import ALBERT_SHAPE_KEYS
 
@@ -45,10 +45,10 @@ def translate(content: Mapping[str, Any], name: str) -> dict[str, Any]:
             mapped["dataset_params.phoneme_mask_prob"] = {"masking.random_share": noisy}
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: batch_size and the probabilities must be numbers ({error}).") from None
-    say(f"{name} is a config of the original PL-BERT.")
+    tell(f"{name} is a config of the original PL-BERT.")
     for key in theirs:
         if key in mapped:
-            say(f"  mapped   {key} to {', '.join(f'{ours} = {value}' for ours, value in mapped[key].items())}")
+            tell(f"  mapped   {key} to {', '.join(f'{ours} = {value}' for ours, value in mapped[key].items())}")
         else:
-            say(f"  ignored  {key}" + (f" ({_WHY_IGNORED[key]})" if key in _WHY_IGNORED else ""))
+            tell(f"  ignored  {key}" + (f" ({_WHY_IGNORED[key]})" if key in _WHY_IGNORED else ""))
     return {"preset": "base"} | {ours: value for values in mapped.values() for ours, value in values.items()}

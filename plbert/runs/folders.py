@@ -22,6 +22,7 @@ from plbert.runs.state import STATE, ImportedState
 from plbert.text.spec import spec_files
 
 EXPORT_RECORD, SOUND_MAP, STYLE_FOLDER = "export.json", "sound_map.json", "voices"
+KOKORO = "kokoro"
 RUNTIMES = KOKORO_ONNX, SHERPA_ONNX = "kokoro-onnx", "sherpa-onnx"  # their exports hold a graph, and no encoder
 
 
@@ -36,6 +37,15 @@ class BranchRecord(Record):
     words_right: float  # the share that is spelled as it was written, capitals aside
     unknown_pieces: float
     pieces_a_word: float
+
+
+class Adaptation(Record):
+    """What a voice has learned from. It names no file and holds no text, since a voice is shared."""
+
+    speakers: list[str]  # the names of their styles
+    summary: str = ""
+    figures: list[list[str]] = Field(default_factory=list)  # a table with its header
+    inputs: str = ""  # a fingerprint of the recordings and the flags
 
 
 class ExportRecord(Record):
@@ -53,6 +63,8 @@ class ExportRecord(Record):
     text_branch: BranchRecord | None = Field(None, exclude_if=is_absent)
     tuned: bool = False  # its voice has learned from recordings, so only its own styles suit it
     styles: list[str] = Field(default_factory=list)  # in STYLE_FOLDER; the first is the default
+    adaptations: list[Adaptation] = Field(default_factory=list)  # the earliest first
+    voice_sha256: str | None = Field(None, exclude_if=is_absent)  # of the weights and styles that a graph was made from
 
 
 @dataclass(frozen=True)
@@ -66,7 +78,7 @@ class Export:
         return ExportRecord.read(self.path / EXPORT_RECORD, migrations.read_export_record)
 
     def damage(self) -> str | None:
-        """Of the maps, the pipelines and the text branch, which every use of the export needs."""
+        """The first damage found in the maps, the pipelines or the text branch, or None."""
         return next(iter(self.problems([name for name in self.record.files if name.startswith("text_branch.")])), None)
 
     def problems(self, names: Collection[str]) -> list[str]:

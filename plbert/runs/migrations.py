@@ -1,6 +1,6 @@
 """The one place that knows what earlier releases stored. It upgrades content as it is read, and rewrites no file.
 
-Corpora, maps and pipelines are the same in formats 1 and 2. A pipeline keeps its phonemes through its `revision`.
+Corpora, maps and pipelines are the same in all formats. A pipeline keeps its phonemes through its `revision`.
 """
 
 from pathlib import Path
@@ -54,6 +54,8 @@ def settings(saved: Content, version: int) -> Content:
 
 def read_export_record(path: Path) -> Content:
     record, version = read_json_with_format(path)
+    if version == 2 and record.get("tuned") and record.get("styles"):
+        record["adaptations"] = [{"speakers": record["styles"]}]
     if version > 1:
         return record
     patched = [name for name in record.get("files", ()) if name.endswith("_plbert.pth")]

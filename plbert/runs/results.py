@@ -162,14 +162,6 @@ class SpeechResult(Record):
     text_model: str | None = Field(None, exclude_if=is_absent)  # of the text branch that a run was probed with
 
 
-class Readiness(Record):
-    """Whether the encoder is worth a voice's fine-tune. Only real speech can make it "ready"."""
-
-    answer: Literal["ready", "probably ready", "harmless", "not ready"]
-    evidence: str
-    next_step: str
-
-
 class SavedProbes(Record):
     """`probes.json`: the latest result of each probe, for the report."""
 

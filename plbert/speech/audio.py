@@ -16,6 +16,7 @@ AUDIO_SUFFIXES = tuple(f".{suffix}" for suffix in _SUFFIXES.split())
 _OPTIONS = {"format_whitelist": "wav,w64,flac,mp3,ogg,mov,aac,aiff,asf,caf,nistsphere,amr,matroska"}
 # Before version 19, PyAV refuses a file whose tags are not UTF-8, unless it is told to ignore that.
 _TAG_OPTIONS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+_FEW_PACKETS, _MOST_BAD_SHARE = 3, 0.02
 _LEAST_ENERGY_IN_A_MIX = 0.8  # as a share of the channels' mean; below it, they cancel or some are silent
 
 Span = tuple[float, float]  # a start and an end, in seconds
@@ -45,6 +46,12 @@ def read_audio(path: Path) -> np.ndarray:
     if not blocks:
         raise UnreadableAudioError(path)
     return _mono(np.concatenate(blocks, axis=1))
+
+
+def read_blocks(path: Path) -> Iterator[np.ndarray]:
+    """A second at a time."""
+    yield np.zeros(0, np.float32)
+    yield from map(_mono, _blocks(path))
 
 
 def read_spans(path: Path, spans: Sequence[Span]) -> Iterator[np.ndarray]:
@@ -80,15 +87,25 @@ def _open(path: Path) -> av.container.InputContainer:
 
 
 def _blocks(path: Path) -> Iterator[np.ndarray]:
-    """Arrays of [channels, samples]."""
+    """Arrays of [channels, samples]. A few bad packets are passed over, as players do."""
     resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=SAMPLE_RATE)
+    good = bad = 0
     try:
         with _open(path) as container:
-            for frame in container.decode(audio=0):
-                yield from (block.to_ndarray() for block in resampler.resample(frame))
+            for packet in container.demux(audio=0):
+                try:
+                    frames = packet.decode()
+                except av.InvalidDataError:
+                    bad += 1
+                    continue
+                good += 1
+                for frame in frames:
+                    yield from (block.to_ndarray() for block in resampler.resample(frame))
         yield from (block.to_ndarray() for block in resampler.resample(None))
     except (av.FFmpegError, IndexError, ValueError) as error:
         raise UnreadableAudioError(path) from error
+    if bad > max(_FEW_PACKETS, _MOST_BAD_SHARE * good):
+        raise UnreadableAudioError(path)
 
 
 def _mono(channels: np.ndarray) -> np.ndarray:

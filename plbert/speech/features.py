@@ -20,6 +20,7 @@ _LOWEST_PITCH, _HIGHEST_PITCH = 50, 700
 _VOICED_CONFIDENCE = 0.5
 _SPEECH_LEVEL = 0.07  # the root mean square of a levelled clip's loud frames
 _HIGHEST_PEAK = 0.99
+_NEAR_PEAK, _MOST_NEAR_PEAK = 0.85, 0.04  # unclipped speech has under 0.01 of its samples so near its peak
 
 
 class Features(NamedTuple):
@@ -35,11 +36,21 @@ class Features(NamedTuple):
         return cls(track_pitch(samples), energy.astype(np.float32), _cepstra(samples))
 
 
+def cepstra_of(samples: np.ndarray) -> np.ndarray:
+    return _cepstra(levelled(samples))
+
+
 def levelled(samples: np.ndarray) -> np.ndarray:
     """The samples with their speech at one level, however much silence there is, and with no peak clipped."""
     samples = samples - samples.mean()
     gain = _SPEECH_LEVEL / np.sqrt(_speech_power(np.square(_frames(samples)).mean(axis=1)))
     return (samples * min(gain, _HIGHEST_PEAK / (np.abs(samples).max() + 1e-20))).astype(np.float32)
+
+
+def is_clipped(samples: np.ndarray) -> bool:
+    """Compression and resampling round a clipped peak off, so this counts the samples near it."""
+    sizes = np.abs(samples)
+    return bool((sizes > _NEAR_PEAK * np.quantile(sizes, 0.999)).mean() > _MOST_NEAR_PEAK)
 
 
 def track_pitch(samples: np.ndarray) -> np.ndarray:

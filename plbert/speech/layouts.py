@@ -4,19 +4,26 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
 
 from plbert.core.decoding import read_text
 from plbert.core.errors import InputError
-from plbert.speech.audio import AUDIO_SUFFIXES, Span
+from plbert.speech.audio import AUDIO_SUFFIXES, SAMPLE_RATE, Span, UnreadableAudioError, read_blocks
 from plbert.speech.clips import Clip, Skipped
-from plbert.speech.transcripts import AUDIO_FILE, column_roles, has_speakers_second, read_transcripts
+from plbert.speech.transcripts import AUDIO_FILE, column_roles, read_transcripts
 
 TEXT_SUFFIXES = (".normalized.txt", ".txt", ".lab")
+CLIP_LIST_SUFFIX = ".clips.tsv"  # of plbert's own list of the clips that it has cut
 _AUDIO_FOLDERS = ("", "wavs", "wav", "clips", "audio")
+_TO_THE_END = -1  # as Kaldi writes it
 _OUR_RECORDS = {"alignment.json", "export.json"}  # a folder that has one holds plbert's own output
+K = TypeVar("K")
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,18 @@ class Source:
         path = self.path.resolve()
         return path.parent.name if path.is_file() and path.stem.lower() == "metadata" else path.name
 
+    @property
+    def root(self) -> Path:
+        return self.path if self.path.is_dir() else self.path.parent
+
+    @property
+    def is_audio(self) -> bool:
+        return self.path.suffix.lower() in AUDIO_SUFFIXES and self.path.is_file()
+
+    @property
+    def stem(self) -> str:
+        return self.name.removesuffix(self.path.suffix) if self.path.is_file() else self.name
+
 
 @dataclass
 class Folder:
@@ -42,10 +61,11 @@ class Folder:
     source: Source
     skipped: Skipped
     _listings: dict[Path, dict[str, Path]] = field(default_factory=dict)
+    _groups: dict[Path, dict[str, list[Path]]] = field(default_factory=dict)
 
     @property
     def root(self) -> Path:
-        return self.source.path if self.source.path.is_dir() else self.source.path.parent
+        return self.source.root
 
     def read(self, file: Path) -> str:
         return read_text(file, self.source.encoding)
@@ -53,12 +73,24 @@ class Folder:
     def lines(self, file: Path) -> list[str]:
         return [line.strip() for line in self.read(file).split("\n") if line.strip()]
 
+    def listing(self, folder: Path) -> dict[str, Path]:
+        """Its files, by their names in lower case."""
+        if folder not in self._listings:
+            files = folder.iterdir() if os.path.isdir(folder) else ()  # noqa: PTH112 (any name is fine)
+            self._listings[folder] = {file.name.lower(): file for file in files if file.is_file()}
+        return self._listings[folder]
+
+    def by_first_word(self, folder: Path) -> dict[str, list[Path]]:
+        """Its files, by what their names have before the first full stop."""
+        if folder not in self._groups:
+            self._groups[folder] = _grouped(
+                self.listing(folder).values(), lambda file: file.name.lower().partition(".")[0]
+            )
+        return self._groups[folder]
+
     def existing(self, path: Path) -> Path | None:
         """The file of that name, in whatever case it is written."""
-        if path.parent not in self._listings:
-            files = path.parent.iterdir() if os.path.isdir(path.parent) else ()  # noqa: PTH112 (any name is fine)
-            self._listings[path.parent] = {file.name.lower(): file for file in files if file.is_file()}
-        similar = self._listings[path.parent].get(path.name.lower())
+        similar = self.listing(path.parent).get(path.name.lower())
         return path if similar and path.is_file() else similar
 
     def clip(self, listed_in: Path, written: str, text: str, speaker: str, span: Span | None = None) -> Iterator[Clip]:
@@ -69,8 +101,36 @@ class Folder:
         candidates = (self.existing(base / folder / name) for folder in _AUDIO_FOLDERS for name in names)
         audio = next(filter(None, candidates), None)
         if not audio:
+            audio, listed_in = self._moved(names), self.root
+            written = audio.relative_to(self.source.audio_root or self.root).as_posix() if audio else written
+        if audio:
+            yield from self.clip_of(audio, listed_in, written, text, speaker, span)
+        else:
             self.skipped.add(f"its audio is not in {base}", written)
-            return
+
+    def _moved(self, names: list[str]) -> Path | None:
+        """A path from another machine or folder means the one file here whose path ends most like it."""
+        written = names[0].lower().split("/")[-2::-1]
+
+        def shared_folders(file: Path) -> int:
+            pairs = zip(written, file.as_posix().lower().split("/")[-2::-1], strict=False)
+            return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+        files = [file for name in names for file in self._audio_by_name.get(name.lower().rpartition("/")[2], ())]
+        by_likeness = _grouped(files, shared_folders)
+        best = by_likeness[max(by_likeness)] if files else []
+        return best[0] if len(best) == 1 else None
+
+    @cached_property
+    def _audio_by_name(self) -> dict[str, list[Path]]:
+        return _grouped(files_under(self.source.audio_root or self.root), lambda file: file.name.lower())
+
+    def clip_of(
+        self, audio: Path, listed_in: Path, written: str, text: str, speaker: str, span: Span | None
+    ) -> Iterator[Clip]:
+        if span and span[1] == _TO_THE_END:
+            with suppress(UnreadableAudioError):
+                span = span[0], sum(map(len, read_blocks(audio))) / SAMPLE_RATE
         if span and not 0 <= span[0] < span[1] < math.inf:
             self.skipped.add("its start and end mark no stretch of its audio", f"{written} at {span[0]:g} s")
             return
@@ -85,19 +145,30 @@ class Folder:
 
 def table(file: Path, folder: Folder) -> Iterator[Clip]:
     """LJSpeech, Piper, Coqui, Hugging Face's CSV, Common Voice, and TTS lists."""
-    columns, encoding = folder.source.columns, folder.source.encoding
-    is_pipers = (file.parent / "wav").is_dir() and has_speakers_second(file, encoding)
-    if is_pipers and not columns:
-        columns = "audio,speaker,text"
-    for row in read_transcripts(file, encoding, columns):
+    for row in read_transcripts(file, folder.source.encoding, folder.source.columns):
         yield from folder.clip(file.parent, row.audio, row.text, row.speaker or folder.speaker_by_folder(file.parent))
 
 
 def json_lines(file: Path, folder: Folder) -> Iterator[Clip]:
     """Hugging Face's `metadata.jsonl`, and NeMo's manifests."""
-    for number, line in enumerate(folder.lines(file), start=1):
+    return _records(file, folder.lines(file), json.loads, folder)
+
+
+def parquet(file: Path, folder: Folder) -> Iterator[Clip]:
+    """Hugging Face's `metadata.parquet`."""
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        return _records(file, pyarrow.parquet.read_table(file).to_pylist(), dict, folder)
+    except pyarrow.ArrowException as error:
+        raise InputError(f"{file} is not a Parquet file ({error!s:.80}).") from None
+
+
+def _records(file: Path, rows: Iterable[Any], parse: Callable[[Any], Any], folder: Folder) -> Iterator[Clip]:
+    for number, written in enumerate(rows, start=1):
         try:
-            record = json.loads(line)
+            record = parse(written)
             row = dict(zip(column_roles(list(record)), record.values(), strict=True))
             start = record.get("offset")
             span = None if start is None else (float(start), float(start) + float(record["duration"]))
@@ -105,7 +176,7 @@ def json_lines(file: Path, folder: Folder) -> Iterator[Clip]:
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(
                 f"{file}, record {number}: expected one JSON object with the audio's file and the text, such as "
-                f'{{"file_name": "a.wav", "text": "…"}}, and found {line!r:.60}.'
+                f'{{"file_name": "a.wav", "text": "…"}}, and found {written!r:.60}.'
             ) from None
         speaker = str(row.get("speaker", folder.speaker_by_folder(file.parent)))
         yield from folder.clip(file.parent, audio, text, speaker, span)
@@ -128,6 +199,8 @@ def festival(file: Path, folder: Folder) -> Iterator[Clip]:
 
 def kaldi(file: Path, folder: Folder) -> Iterator[Clip]:
     """`wav.scp` and `text`, and perhaps `utt2spk` and `segments`."""
+    if not file.with_name("text").is_file():  # its audio then counts as untranscribed
+        return
     audio, texts = _keyed(file, folder), _keyed(file.with_name("text"), folder)
     segments_file = file.with_name("segments")
     optional = (file.with_name("utt2spk"), segments_file)
@@ -143,28 +216,15 @@ def kaldi(file: Path, folder: Folder) -> Iterator[Clip]:
             yield from folder.clip(home, audio[recording], text, speakers.get(name, ""), span)
 
 
-def subtitles(file: Path, folder: Folder) -> Iterator[Clip]:
-    """A long recording, and subtitles of the same name. Each cue is a clip."""
-    import pysubs2
-
-    try:
-        cues = [cue for cue in pysubs2.SSAFile.from_string(folder.read(file)) if cue.is_text]
-    except pysubs2.Pysubs2Error as error:
-        raise InputError(f"{file} is not a subtitle file ({error}).") from None
-    for cue in cues:
-        span = (cue.start / 1000, cue.end / 1000)
-        yield from folder.clip(file.parent, file.stem, cue.plaintext, folder.speaker_by_folder(file.parent), span)
-
-
 Reader = Callable[[Path, Folder], Iterator[Clip]]
 # By the name of the file that lists the clips.
 LISTS: dict[str, Reader] = {
     r"metadata.*\.(csv|tsv)|validated\.tsv": table,
     r"metadata.*\.jsonl|.*manifest.*\.jsonl?": json_lines,
+    r"metadata.*\.parquet": parquet,
     r".*\.trans\.txt": librispeech,
     r"txt\.done\.data": festival,
     r"wav\.scp": kaldi,
-    r".*\.(srt|vtt|ass)": subtitles,
 }
 
 
@@ -196,8 +256,17 @@ def files_under(folder: Path) -> list[Path]:
             continue
         visited.add(os.path.realpath(parent))
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
+        files += [
+            Path(parent, name) for name in names if not name.startswith(".") and not name.endswith(CLIP_LIST_SUFFIX)
+        ]
     return sorted(files)
+
+
+def _grouped(files: Iterable[Path], key: Callable[[Path], K]) -> dict[K, list[Path]]:
+    groups: dict[K, list[Path]] = {}
+    for file in files:
+        groups.setdefault(key(file), []).append(file)
+    return groups
 
 
 def _segment(written: str, file: Path) -> tuple[str, Span]:

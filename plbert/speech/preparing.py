@@ -5,7 +5,7 @@ The aligner is learned on a sample of bounded length, and is kept while most of 
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,16 +15,17 @@ from joblib import Parallel, delayed
 from joblib.externals.loky import get_reusable_executor
 
 from plbert import __version__
-from plbert.core.console import duration, progress, say
+from plbert.core.console import duration, progress, tell
 from plbert.core.errors import InputError
 from plbert.core.files import atomic_write, cache_folder, checksum, fingerprint
 from plbert.speech.aligner import Aligner, Sample, fits_in
 from plbert.speech.audio import SAMPLE_RATE, Span, UnreadableAudioError, is_longer_than
 from plbert.speech.clips import Clip, Skipped, by_file, some_of, with_samples
-from plbert.speech.features import FRAMES_A_SECOND, Features
+from plbert.speech.features import FRAMES_A_SECOND, Features, is_clipped
 from plbert.speech.finding import find_clips
 from plbert.speech.layouts import Source
 from plbert.speech.recordings import (
+    GUEST,
     INDEX,
     Index,
     Phones,
@@ -35,12 +36,13 @@ from plbert.speech.recordings import (
     read_features,
 )
 from plbert.speech.scripts import Script, check_language, scripts_of
+from plbert.speech.speakers import find_speakers
 from plbert.speech.split import shuffling_key
 from plbert.text.pipeline import Pipeline, UnspeakableError
 
 LONGEST_SECONDS, LEAST_SECONDS = 60, 120
-TOO_LONG = f"it is over {LONGEST_SECONDS} s long; cut it into sentences, or put subtitles beside it"
-_DAMAGED, _NO_SPEECH = "its audio is damaged", "its audio is silence or noise, with no speech"
+TOO_LONG = f"it is over {LONGEST_SECONDS} s long; give its whole text, or subtitles, or no text"
+DAMAGED, _NO_SPEECH = "its audio is damaged", "its audio is silence or noise, with no speech"
 _SAMPLE_SECONDS = 1800
 _LEAST_SHARE_OF_THE_SAMPLE = 0.8  # that the aligner must have learned from, or it is learned again
 _LEAST_VOICED_SHARE, _SHORTEST_SECONDS = 0.02, 0.1
@@ -71,7 +73,19 @@ def prepare_recordings(
 ) -> Recordings:
     """With `quiet`, the caller names the clips that were skipped."""
     skipped = Skipped()
-    clips = find_clips(source, skipped)
+    return prepare_clips_of(source, find_clips(source, skipped), skipped, pipeline, workers, quiet)
+
+
+def prepare_clips_of(
+    source: Source,
+    clips: Sequence[Clip],
+    skipped: Skipped,
+    pipeline: Pipeline,
+    workers: int | None,
+    quiet: bool = False,
+) -> Recordings:
+    """For the clips that were found in `source`."""
+    clips = [replace(clip, text=" ".join(clip.text.split())) for clip in clips]
     check_language([clip.text for clip in clips], pipeline.spec.language)
     identity = [__version__, str(source.path.resolve()), pipeline.spec.fingerprint]
     folder = cache_folder().absolute() / "recordings" / fingerprint(identity)[:16]
@@ -87,14 +101,14 @@ def prepare_recordings(
             _end_workers()
         index.write(folder / INDEX)
         _remove_unused_files(folder, index)
+    recordings = _with_real_speakers(Recordings(folder, index), skipped)
     if not quiet:
         skipped.report()
-    recordings = Recordings(folder, index)
     _check_mostly_right(recordings, source)
     written = {clip.name: clip.text for clip in clips}
     shortened = [clip.name for clip in recordings.good if clip.text != written[clip.name]]
     if shortened:
-        say(f"{len(shortened):,} transcript(s) have a note that is not spoken, and is left out: {some_of(shortened)}")
+        tell(f"{len(shortened):,} transcript(s) have a note that is not spoken, and is left out: {some_of(shortened)}")
     return recordings
 
 
@@ -197,6 +211,20 @@ class _Preparation:
         return [known[fingerprints[job]].model_copy(update=place) for job, place in zip(jobs, places, strict=True)]
 
 
+def _with_real_speakers(recordings: Recordings, skipped: Skipped) -> Recordings:
+    speaker_of, guests = find_speakers(recordings)
+    merged = sorted(label for label, speaker in speaker_of.items() if label != speaker)
+    if merged and len(speaker_of) > 1:
+        count = len(set(speaker_of.values()))
+        tell(f"By their voices, the groups {some_of(sorted(speaker_of))} are {count} speaker(s).")
+    for name in guests:
+        skipped.add(GUEST, name)
+    left_out = set(guests)
+    hosts = (clip for clip in recordings.index.clips if clip.name not in left_out)
+    clips = [clip.model_copy(update={"speaker": speaker_of.get(clip.speaker, clip.speaker)}) for clip in hosts]
+    return Recordings(recordings.folder, recordings.index.model_copy(update={"clips": clips, "skipped": skipped.names}))
+
+
 def _end_workers() -> None:
     """joblib would keep its processes, and their memory, for minutes. It starts new ones when they are needed."""
     get_reusable_executor(reuse=True).shutdown()
@@ -215,12 +243,14 @@ def _measure_file(jobs: Sequence[_Job], folder: Path) -> list[float | str]:
             features = Features.of(samples) if len(samples) >= _SHORTEST_SECONDS * SAMPLE_RATE else None
             if features is None or (features.pitch > 0).mean() < _LEAST_VOICED_SHARE:
                 outcomes[job] = _NO_SPEECH
+            elif is_clipped(samples):
+                outcomes[job] = "it is clipped, since it was recorded too loudly"
             else:
                 _save_arrays(features_file(folder, job.audio_fingerprint), features._asdict())
                 outcomes[job] = len(features.pitch) / FRAMES_A_SECOND
     except UnreadableAudioError:
         pass
-    return [outcomes.get(job, _DAMAGED) for job in jobs]
+    return [outcomes.get(job, DAMAGED) for job in jobs]
 
 
 def _is_too_long(job: _Job) -> bool:

@@ -13,15 +13,15 @@ from plbert.config import MAX_SYMBOLS
 from plbert.core.files import fingerprint
 from plbert.core.records import Record
 from plbert.maps import SymbolTable
-from plbert.speech.aligner import Aligner, Sample
+from plbert.speech.aligner import Aligner
 from plbert.speech.audio import Span
 from plbert.speech.clips import Skipped
 from plbert.speech.features import Features
-from plbert.speech.scripts import Phone, Script
 from plbert.speech.split import held_out_names
 
 INDEX = "recordings.json"
 MISFIT = "its text doesn't fit its audio"
+GUEST = "it is not the main speaker's voice"
 
 
 class Recording(Record):
@@ -112,14 +112,9 @@ class Recordings:
         with np.load(phones_file(self.folder, clip.fingerprint)) as saved:
             return Phones(**saved)
 
-    def misfit(self, clip: Recording, samples: np.ndarray) -> float:
-        """The score that the clip would get with other audio. It is at most 2, so that no clip outweighs the rest."""
-        phones = self.phones(clip)
-        by_word: list[list[Phone]] = [[] for _ in clip.words]
-        for label, offset, word in zip(phones.labels.tolist(), phones.offsets, phones.words, strict=True):
-            by_word[word].append(Phone(label, offset))
-        sample = Sample(Script(clip.text, clip.phonemes, clip.words, by_word), Features.of(samples).cepstra)
-        return min(2, Aligner.load(self.folder / self.index.aligner).align(sample).score)
+    @property
+    def aligner(self) -> Aligner:
+        return Aligner.load(self.folder / self.index.aligner)
 
 
 def features_file(folder: Path, audio_fingerprint: str) -> Path:

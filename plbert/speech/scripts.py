@@ -19,7 +19,9 @@ _NOT_SOUNDS = "ˈˌ↓↑→↗↘0123456789˥˦˧˨˩ "
 # Transcripts note sounds and speakers in these ways. `[word](/phonemes/)` is no such note.
 _TAG = re.compile(r"\[[^][]*\](?!\()|<[^<>]*>|\{[^{}]*\}|♪")
 _LABEL_OR_ASIDE = re.compile(r"^[^\W\d]\w*(?: \w+)?: |(?<!\])\([^()]*\)")
-_LEAST_LETTERS_TO_TELL_A_LANGUAGE, _LIKELY_LANGUAGES = 1000, 3
+_LEAST_LETTERS_TO_TELL_A_LANGUAGE = 1000
+# Programs that name a language confuse these.
+_ALIKE = ("no nb nn da", "hr bs sr", "ms id", "hi ur", "zh cmn yue", "es gl an", "tr az", "bn as", "xh zu", "fil tl")
 
 
 class Phone(NamedTuple):
@@ -68,11 +70,15 @@ def check_language(texts: Sequence[str], language: str) -> None:
         return
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)  # the package's shared one would keep 76 MB for good
     ranked = [code for code, _ in identifier.rank(sample)]
-    if base_language(language) in ranked[_LIKELY_LANGUAGES:]:
+    if base_language(language) in ranked and not are_alike(ranked[0], base_language(language)):
         raise InputError(
             f"The transcripts look like the language {ranked[0]!r}, and they would be read as {language!r}. "
             "Give the right --lang, or a --run in their language."
         )
+
+
+def are_alike(first: str, second: str) -> bool:
+    return first == second or any({first, second} <= set(group.split()) for group in _ALIKE)
 
 
 def _script(text: str, pipeline: Pipeline) -> Script:

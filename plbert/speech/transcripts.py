@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import InputError, suggest
 from plbert.core.tables import Row, Table, column_name
 from plbert.speech.audio import AUDIO_SUFFIXES
@@ -74,18 +74,9 @@ def read_transcripts(path: Path, encoding: str | None = None, columns: str | Non
     return transcripts
 
 
-def has_speakers_second(path: Path, encoding: str | None) -> bool:
-    """Whether the rows are Piper's `id|speaker|text`: the second cells recur, and the third ones don't."""
-    rows = [row.cells for row in _table(path, encoding).opening]
-    if not rows or any(len(cells) != 3 for cells in rows):
-        return False
-    _, seconds, thirds = zip(*rows, strict=True)
-    return 2 * len(set(seconds)) <= len(rows) < 2 * len(set(thirds))
-
-
 def column_roles(names: Sequence[str]) -> list[str]:
     """For each column of a header: audio, text, normalized, speaker, or - for any other."""
-    header = [column_name(name) for name in names]
+    header = [re.sub(".+_file_name$", "file_name", column_name(name)) for name in names]
     roles = ["-"] * len(header)
     for role, headings in _HEADINGS.items():
         present = [heading for heading in headings.split() if heading in header]
@@ -120,7 +111,7 @@ def _by_header(path: Path, header: list[str]) -> list[str]:
     is_sure = "speaker" in roles and "audio" in roles and header[roles.index("audio")] not in ("id", "name")
     unknown = [name for name, role in zip(header, roles, strict=True) if role == "-" and name not in _UNUSED_HEADINGS]
     if unknown and not is_sure and "file_name" in header:  # Hugging Face's layout, which allows any further columns
-        say(f"{path}: the column(s) {', '.join(unknown)} are not used. If one is the speaker, say so with --columns.")
+        tell(f"{path}: the column(s) {', '.join(unknown)} are not used. If one is the speaker, say so with --columns.")
         return roles
     return roles if is_sure or not unknown else []
 
@@ -128,11 +119,17 @@ def _by_header(path: Path, header: list[str]) -> list[str]:
 def _by_order(path: Path, rows: Sequence[Row]) -> list[str]:
     """StyleTTS2's `audio|text|speaker`, or LJSpeech's `id|text|normalized`, whose last two are often the same.
 
-    The cells' text never chooses another order. It only shows when the user has to be asked.
+    Another order is taken only where the cells leave no doubt: GPT-SoVITS's, Piper's, or Mimic Recording Studio's.
     """
+    if all(len(row.cells) == 4 and re.fullmatch("[A-Za-z]{2,3}", row.cells[2]) for row in rows):
+        return ["audio", "speaker", "-", "text"]
     if len(rows[0].cells) != 3:
         return ["audio", "text"]
     _, texts, thirds = zip(*(row.cells for row in rows), strict=True)
+    if _has_speakers_second(texts, thirds):
+        return ["audio", "speaker", "text"]
+    if _are_lengths(thirds, texts):
+        return ["audio", "text", "-"]
     if 2 * sum(not third or third.isdecimal() for third in thirds) >= len(rows):
         return ["audio", "text", "speaker"]
     if 2 * sum(text == third for text, third in zip(texts, thirds, strict=True)) >= len(rows):
@@ -147,6 +144,19 @@ def _by_order(path: Path, rows: Sequence[Row]) -> list[str]:
             f"{path}, line {rows[0].line}: is {thirds[0]!r:.60} the speaker or the text? Say so with {_EXAMPLE}."
         )
     return ["audio", "text", "speaker"]
+
+
+def _has_speakers_second(seconds: Sequence[str], thirds: Sequence[str]) -> bool:
+    """The second cells are names that recur, and the third ones are sentences that don't."""
+    recur = 2 * len(set(seconds)) <= len(seconds) < 2 * len(set(thirds))
+    return recur and not any(map(_SENTENCE_END.search, seconds)) and any(" " in third for third in thirds)
+
+
+def _are_lengths(numbers: Sequence[str], texts: Sequence[str]) -> bool:
+    fit = [
+        number.isdecimal() and abs(int(number) - len(text)) <= 2 for number, text in zip(numbers, texts, strict=True)
+    ]
+    return 2 * sum(fit) > len(fit) and len(set(numbers)) > 2
 
 
 def _may_be_speech(rows: Sequence[Row], texts: Sequence[str], thirds: Sequence[str]) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from plbert.config import MAX_SYMBOLS
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.decoding import read_text
 from plbert.core.errors import InputError
 from plbert.maps import SymbolTable
@@ -69,10 +69,13 @@ def _check_speakers(path: Path, transcripts: Sequence[Transcript]) -> None:
         raise InputError(f"{path}, line {speakers[names[0]]}: the speaker is {names[0]!r}, but others are numbers.")
     if names:
         numbers = ", ".join(f"{name} is {speaker_number(name)}" for name in names[:20])
-        say(f"StyleTTS2 needs speakers as numbers: {numbers}.")
+        tell(f"StyleTTS2 needs speakers as numbers: {numbers}.")
 
 
 def out_of_distribution_lines(texts: Iterable[str], count: int) -> Iterator[str]:
-    """For StyleTTS2's `OOD_data`, from all over `count` texts. The bar keeps the line's end out of the phonemes."""
+    """For StyleTTS2's `OOD_data`, from all over `count` texts.
+
+    Adds a speaker column, so that the newline isn't read as a phoneme.
+    """
     sampled = islice(texts, 0, None, max(1, count // _OOD_LINES))
     return islice((f"{phonemes}|0" for phonemes in sampled if len(phonemes) >= _OOD_SHORTEST), _OOD_LINES)

@@ -37,13 +37,20 @@ def is_installed(name: str) -> bool:
     return find_spec(name.replace("-", "_")) is not None
 
 
-def marked(name: str, tokens: Sequence[str]) -> list[str]:
-    """A sentence's words and punctuation, with marks. Those that the writer put in win."""
-    bare = [regex.sub(r"[\u0301\u064b-\u0652]", "", token) for token in tokens]
-    guesses = _marker(name)(" ".join(bare)).split()
-    if len(guesses) != len(tokens):
-        guesses = [_marker(name)(token) for token in bare]
-    return [_with_writers_marks(token, guess) for token, guess in zip(tokens, guesses, strict=True)]
+class Accentor:
+    def __init__(self, name: str, stresses: Sequence[str]) -> None:
+        """`stresses` are marked words that go before the package's own. Loading takes seconds, so it is done here."""
+        self._mark = _marker(name)
+        self._known = {word.replace(ACUTE, ""): word for word in stresses}
+
+    def __call__(self, tokens: Sequence[str]) -> list[str]:
+        """A sentence's words and punctuation, with marks. Those that the writer put in win."""
+        bare = [regex.sub(r"[\u0301\u064b-\u0652]", "", token) for token in tokens]
+        guesses = self._mark(" ".join(bare)).split()
+        if len(guesses) != len(tokens):
+            guesses = [self._mark(token) for token in bare]
+        guesses = [self._known.get(word.lower(), guess) for word, guess in zip(bare, guesses, strict=True)]
+        return [_with_writers_marks(token, guess) for token, guess in zip(tokens, guesses, strict=True)]
 
 
 def _with_writers_marks(written: str, guess: str) -> str:

@@ -33,6 +33,7 @@ _MARKS = {
 _OTHER_MARK = re.compile(f"[{''.join(_MARKS)}]")
 # In these scripts people often leave no space after the full stop, which no abbreviation has.
 _UNSPACED_STOP = re.compile("\\.(?<=[\u0900-\u0dff\u1200-\u135f]{3}\\.)(?=[\u0900-\u0dff\u1200-\u135f]{3})")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]|(?<=\d)٬(?=\d{3})")
 _DASH = re.compile(r"--+| -(?= )|–(?<![\w]–)|–(?!\w)")
 
 _BREAKS = re.escape(PUNCTUATION + BRACKETS)
@@ -56,6 +57,13 @@ def with_our_marks(paragraph: str) -> str:
     if paragraph.isascii():
         return paragraph
     return _UNSPACED_STOP.sub(". ", _OTHER_MARK.sub(lambda match: _MARKS[match[0]], paragraph))
+
+
+def with_plain_digits(paragraph: str) -> str:
+    """Every script's digits become 0 to 9, and the Arabic separator of thousands is dropped."""
+    if paragraph.isascii():
+        return paragraph
+    return _OTHER_DIGIT.sub(lambda digit: "" if digit[0] == "٬" else str(int(digit[0])), paragraph)
 
 
 def tokenize(sentence: str, split_hyphens: bool) -> list[str]:

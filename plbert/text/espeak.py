@@ -27,9 +27,10 @@ _MAY_DIFFER = re.compile("[\u05bc\u05c1\u05c2\u0651\u200d]")
 
 
 class Espeak:
-    def __init__(self, voice: str, ties: Sequence[str] = ()) -> None:
+    def __init__(self, voice: str, ties: Sequence[str] = (), keeps_hyphens: bool = False) -> None:
         """`ties` are pairs of letters. TIE is put inside a pair that is one phoneme, and APART inside any other."""
         self._voice = voice
+        self._keeps_hyphens = keeps_hyphens
         between_letters = [f"(?<={first})_?(?={second})" for first, second in map(tuple, ties)]
         self._pairs = re.compile("|".join(between_letters)) if ties else None
         self._library = _open_library()
@@ -47,7 +48,7 @@ class Espeak:
             self._suspects.update(text)
             phonemes = _LANGUAGE_SWITCH.sub("", phonemes)
         # A hyphen marks an unstressed syllable in some voices: no sound, and StyleTTS2 drops it too.
-        return phonemes.replace("-", "")
+        return phonemes if self._keeps_hyphens else phonemes.replace("-", "")
 
     def switches_language(self, word: str) -> bool:
         switches = bool(_LANGUAGE_SWITCH.search(self._library.text_to_phonemes(word)))

@@ -61,6 +61,8 @@ class Reading(Settings):
     cents: dict[str, Forms] = {}
     genders: dict[str, tuple[str, ...]] = {}
     singular_after: str = ""
+    noun_genders: str = ""
+    agreeing: dict[str, str] = {}
 
 
 class Rules(Settings):
@@ -86,6 +88,9 @@ class Rules(Settings):
     sounds: tuple[Rewrite, ...] = ()
     before_g2p: tuple[Rewrite, ...] = ()
     after_g2p: tuple[Rewrite, ...] = ()
+    keeps_hyphens: bool = False
+    stresses: tuple[str, ...] = ()
+    homographs: str = ""
 
     def fold(self, text: str) -> str:
         """Lower case by the language's rules."""

@@ -1,4 +1,4 @@
-"""Pronunciation lexicons: `word phones` lines, CSV, and those of CMUdict, MFA, ipa-dict and WikiPron."""
+"""Pronunciation lexicons: `word phones`, `word = respelling`, CSV, CMUdict, MFA, ipa-dict and WikiPron."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -21,23 +21,32 @@ _PROBABILITIES = re.compile(r"^(?:\d+(?:\.\d+)?(?:e-\d+)?\s+)+")  # MFA's
 _FIRST_VARIANT = re.compile(r"/([^/]+)/.*|\[([^]]+)\].*")  # ipa-dict's
 # Three letters in a row that are not all vowels: a word, or a whole word's phonemes, and not one phone.
 _SEVERAL_PHONES = regex.compile(rf"^(?![/[]).*(?![{VOWELS}]{{3}})[\p{{Lu}}\p{{Ll}}]{{3}}")
+_RESPELLING = re.compile(r"([^=\t]+?)\s*(=[^=]*)")
 _FEW_ENTRIES = 20
 # Ties and syllable breaks are notation, not sounds.
 _NOTATION = str.maketrans({"\u0361": None, "\u035c": None, "‿": None, ".": None})
 
 
 def read_lexicon(
-    path: Path, words_of: Callable[[str], list[str]], fold: Callable[[str], str], joiner: str
+    path: Path,
+    words_of: Callable[[str], list[str]],
+    fold: Callable[[str], str],
+    joiner: str,
+    respell: Callable[[str, str], str],
 ) -> dict[str, str]:
     """`words_of` gives an entry's words as the pipeline will see them, or none if it never will.
 
+    `respell` gives the phonemes of an entry `word = value`.
     Spaces may separate the phones, and `|` separates spoken words. The first entry of a word wins. An entry is folded
     to lower case, unless its capitals tell it apart: inner ones, as in "US", or any if it is also there without them.
     """
     entries: dict[str, str] = {}
     unusable = []
     for line, written, phones in _entries(path, joiner):
-        sounds = _sounds(phones, joiner)
+        try:
+            sounds = respell(written, phones[1:].strip()) if phones.startswith("=") else _sounds(phones, joiner)
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error}") from None
         if not sounds:
             raise InputError(f"{path}, line {line}: expected a word and its phonemes, found only {written!r}.")
         if re.search("[ˈˌː]", written):
@@ -75,6 +84,10 @@ def _entries(path: Path, joiner: str) -> Iterator[tuple[int, str, str]]:
     # Only CSV has a fixed number of columns: MFA gives some words probabilities, and others none.
     for row in table.rows() if table.separator in (",", ";") else table.all_rows():
         line = "\t".join(row.cells).partition(" #")[0].strip()
+        respelling = _RESPELLING.fullmatch(line)
+        if respelling:
+            yield row.line, respelling[1], respelling[2]
+            continue
         written, _, phones = line.partition("\t" if "\t" in line else " ")
         phones = _PROBABILITIES.sub("", phones.strip())
         if "\t" in phones:

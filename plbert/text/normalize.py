@@ -56,7 +56,7 @@ class Normalizer:
                 words = pattern.sub(say, words)
             return words
 
-        speller = Speller(language, rules.reading, respell)
+        speller = Speller(language, rules.reading, respell, self._revision)
         built_in = {name: function for name, function in self._filters.items() if name not in rules.tables}
         for name, ruleset in rules.numbers.items():
             short = ruleset.removeprefix("spellout-")

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import regex
 
@@ -14,12 +15,27 @@ from plbert.core.console import warn
 from plbert.core.errors import InputError
 from plbert.maps.symbols import JOINER, PUNCTUATION
 from plbert.text import accentors, back_ends, sentences
+from plbert.text.accentors import Accentor
 from plbert.text.align import Span, align
-from plbert.text.characters import BRACKETS, NO_BRACKETS, canonical, has_inner_capital, tokenize, with_our_marks
-from plbert.text.g2p import Segmenter
+from plbert.text.characters import (
+    BRACKETS,
+    NO_BRACKETS,
+    canonical,
+    has_inner_capital,
+    tokenize,
+    with_our_marks,
+    with_plain_digits,
+)
+from plbert.text.documents.interjections import with_interjections_given
+from plbert.text.documents.lines import with_own_paragraphs, with_whole_words
+from plbert.text.documents.signs import with_signs_read, without_formulas, without_notes
+from plbert.text.documents.tags import without_tags
+from plbert.text.g2p import G2P, Segmenter
+from plbert.text.homographs import Homographs
 from plbert.text.identifiers import read_identifiers, read_urls
 from plbert.text.language import base_language
 from plbert.text.markup import HIDDEN, hidden, revealed, without_markup
+from plbert.text.pauses import Pause, marked_pause, with_pause_marks
 from plbert.text.phones import join_phones
 from plbert.text.pronouncer import Pronouncer
 from plbert.text.spec import ESPEAK, VERBATIM, TextSpec, installed_version
@@ -30,6 +46,7 @@ _BREAKS = frozenset(PUNCTUATION + BRACKETS)
 _EDGE_MARKS = re.compile(f"([{PUNCTUATION}]*)(.*?)([{PUNCTUATION}]*)")
 _SIGN = regex.compile(r"[\p{S}%‰]")
 _WHOLE_WORD = re.compile(r"(?<![\w.,:/])\w+(?![.,:/]?\w)")
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _STAND_IN = "Tamatam"
 # espeak-ng cuts a longer clause wherever its buffer ends. It holds Hangul decomposed.
 _LONGEST_CLAUSE_WORDS, _LONGEST_CLAUSE_BYTES = 40, 500
@@ -49,12 +66,24 @@ class UnspeakableError(InputError):
         return f"Can't phonemise {self.sentence!r}: {self.reason}{f' {self.word!r}' if self.word else ''}."
 
 
+class _Clause(NamedTuple):
+    words: list[str]  # as they are written
+    read: list[str]  # as the G2P gets them
+    alone: list[str]  # the phonemes of each by itself
+    homographs: dict[int, str]  # the phonemes that were chosen, by the word's index
+    mark: str  # its closing punctuation
+
+
 class Pipeline:
-    def __init__(self, spec: TextSpec) -> None:
+    def __init__(self, spec: TextSpec, g2p: G2P | None = None) -> None:
+        """`g2p` is that of another pipeline of the language. Each espeak-ng that is opened stays in memory."""
         self.spec = spec
-        self.normalize, self.pronounce = spec.normalizer(), Pronouncer(spec)
+        self.normalize, self.pronounce = spec.normalizer(), Pronouncer(spec, g2p)
         self._g2p, self._base, self._revised = self.pronounce.g2p, base_language(spec.language), spec.revision > 1
         self._reads_any_text = spec.revision > 2 and spec.g2p != VERBATIM
+        self._reads_documents = spec.revision > 3 and spec.g2p != VERBATIM
+        self._accentor = Accentor(spec.rules.accentor, spec.rules.stresses) if spec.rules.accentor else None
+        self._homographs = Homographs(spec.rules.homographs) if spec.rules.homographs else None
         letters = "".join(rf"\p{{scx={script}}}" for script in spec.rules.scripts) or r"\p{L}"
         try:
             self._own_letters = regex.compile(f"[{letters}]+")
@@ -92,13 +121,27 @@ class Pipeline:
 
     def paragraphs(self, text: str, split: bool = True) -> list[list[str]]:
         """The sentences of a text for a voice. It may hold markup and URLs, whose sentences a corpus drops instead."""
-        if self._reads_any_text:
-            text = read_urls(without_markup(text), self.normalize)
-        return [self.sentences(canonical(paragraph)) for paragraph in (re.split(r"\n\s*\n", text) if split else [text])]
+        text = self._plain(text)
+        return [self.sentences(canonical(paragraph)) for paragraph in (_BLANK_LINE.split(text) if split else [text])]
+
+    def blocks(self, text: str) -> Iterator[list[str] | Pause]:
+        """As `paragraphs`, with the pauses that the text asks for between them."""
+        for paragraph in _BLANK_LINE.split(self._plain(with_pause_marks(text))):
+            yield marked_pause(paragraph) or self.sentences(canonical(paragraph))
+
+    def _plain(self, text: str) -> str:
+        if self._reads_documents:
+            text = without_notes(without_tags(without_formulas(HIDDEN.sub("", text))))
+            text = without_markup(with_own_paragraphs(with_whole_words(text, self.spec.language)))
+            text = read_urls(text, self.normalize)
+            return text if isinstance(self._g2p, Segmenter) else with_interjections_given(text, self.pronounce)
+        return read_urls(without_markup(text), self.normalize) if self._reads_any_text else text
 
     def sentences(self, paragraph: str) -> list[str]:
         """Normalises a paragraph in canonical form and splits it."""
         paragraph = with_our_marks(paragraph) if self._revised else paragraph
+        if self._reads_documents:
+            paragraph = with_signs_read(with_plain_digits(paragraph), self.normalize.words)
         if self._reads_any_text:
             paragraph = self._normalized(read_identifiers(paragraph, self.normalize, self.spec.rules))
         else:
@@ -208,7 +251,7 @@ class Pipeline:
         result = Utterance(sentence)
         parts: list[str] = []
         offset = 0
-        for words, read, alone, mark in self._clauses(sentence):
+        for words, read, alone, chosen, mark in self._clauses(sentence):
             if words:
                 known = len(words) == 1 and len(words[0]) > 1 and not has_inner_capital(words[0])
                 heard = alone[0] if known else self.pronounce(" ".join(read))
@@ -221,8 +264,9 @@ class Pipeline:
                 if spans is None or self.pronounce.has_notation(heard):
                     heard = " ".join(alone)
                     spans = align(heard, alone) or []
-                if self.spec.lexicon or "\u0301" in sentence:
+                if chosen or self.spec.lexicon or "\u0301" in sentence:
                     overrides = self.pronounce.overrides(words, [heard[start:end] for start, end in spans])
+                    overrides = [sounds or chosen.get(index) for index, sounds in enumerate(overrides)]
                     heard, spans = _replaced(heard, spans, overrides)
                 result.words += words
                 result.starts += [offset + start for start, _ in spans]
@@ -252,14 +296,13 @@ class Pipeline:
     def _marked(self, tokens: list[str]) -> list[str]:
         """The tokens as the G2P gets them. A word that has no stress, or an entry in the lexicon, stays as it is."""
         rules = self.spec.rules
-        if not rules.accentor or not tokens:
+        if not self._accentor or not tokens:
             return tokens
         entries = self.pronounce.look_up(tokens) if self.spec.lexicon else [None] * len(tokens)
-        rows = zip(tokens, accentors.marked(rules.accentor, tokens), entries, strict=True)
+        rows = zip(tokens, self._accentor(tokens), entries, strict=True)
         return [token if entry or rules.fold(token) in rules.unstressed else marked for token, marked, entry in rows]
 
-    def _clauses(self, sentence: str) -> Iterator[tuple[list[str], list[str], list[str], str]]:
-        """Yields each clause: its words as written and as read, their phonemes alone, and its closing punctuation."""
+    def _clauses(self, sentence: str) -> Iterator[_Clause]:
         words: list[str] = []
         read: list[str] = []
         alone: list[str] = []
@@ -269,7 +312,10 @@ class Pipeline:
         by_size = self._revised and not sentence.isascii() and 2 * _size(sentence) >= _LONGEST_CLAUSE_BYTES
         by_size |= bool(self.spec.rules.accentor)  # its marks add to the size
         tokens = tokenize(sentence, self.spec.rules.split_hyphens)
-        for token, marked in zip(tokens, self._marked(tokens), strict=True):
+        homographs, chosen = self._homographs.phonemes(tokens) if self._homographs else {}, {}
+        for place, (token, marked) in enumerate(zip(tokens, self._marked(tokens), strict=True)):
+            if place in homographs:
+                chosen[len(words)] = homographs[place]
             sounds = "" if token in _BREAKS else remembered(marked) or self._alone(marked, sentence)
             if sounds:
                 words.append(token)
@@ -277,9 +323,9 @@ class Pipeline:
                 alone.append(sounds)
                 size += by_size and _size(marked) + 1
             if token in ends or len(words) == _LONGEST_CLAUSE_WORDS or size >= _LONGEST_CLAUSE_BYTES:
-                yield words, read, alone, token
-                words, read, alone, size = [], [], [], 0
-        yield words, read, alone, ""
+                yield _Clause(words, read, alone, chosen, token)
+                words, read, alone, chosen, size = [], [], [], {}, 0
+        yield _Clause(words, read, alone, chosen, "")
 
     def _alone(self, word: str, sentence: str) -> str:
         sounds = self.pronounce.alone(word)

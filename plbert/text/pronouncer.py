@@ -29,8 +29,8 @@ _VOWEL = re.compile(f"[{VOWELS}]")
 
 
 class Pronouncer:
-    def __init__(self, spec: TextSpec) -> None:
-        self.spec, self.g2p = spec, _open_g2p(spec)
+    def __init__(self, spec: TextSpec, g2p: G2P | None = None) -> None:
+        self.spec, self.g2p = spec, g2p or _open_g2p(spec)
         self._revised, self._is_espeak = spec.revision > 1, spec.g2p == ESPEAK
         self._letters = spec.rules.letters | ({_ACUTE: ""} if spec.rules.stressed_vowels else {})
         names = sorted(spec.notation, key=len, reverse=True)
@@ -161,7 +161,7 @@ class Pronouncer:
 
 def _open_g2p(spec: TextSpec) -> G2P:
     if spec.g2p == ESPEAK:
-        return Espeak(spec.language, spec.spelling.ties)
+        return Espeak(spec.language, spec.spelling.ties, spec.rules.keeps_hyphens)
     if spec.g2p in back_ends.BACK_ENDS:
         return back_ends.open_reader(spec.g2p)
     return Verbatim() if spec.g2p == VERBATIM else Plugin(spec.g2p, JOINER if spec.long_phones else "")

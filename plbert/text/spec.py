@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from pydantic import Field
@@ -13,7 +14,7 @@ from plbert.maps.symbols import JOINER, SymbolTable
 from plbert.text import accentors, back_ends, espeak
 from plbert.text.characters import tokenize
 from plbert.text.g2p import Plugin
-from plbert.text.language import Rules, base_language, find_voice, load_rules, pick_language
+from plbert.text.language import Reading, Rules, base_language, find_voice, load_rules, pick_language
 from plbert.text.lexicon import read_lexicon
 from plbert.text.normalize import Normalizer
 from plbert.text.rewriting import Rewriter
@@ -24,8 +25,9 @@ ESPEAK, VERBATIM = "espeak", "none"
 # A voice depends on its phonemes, so a saved pipeline keeps its revision, and corrections come with a new one.
 # Revision 2 reads numbers by CLDR, gives only IPA, lets no sign be silent, and splits sentences with more care.
 # Revision 3 reads Markdown, addresses, phone numbers and sentences in capitals, and recites no character's code.
-REVISION = 3
-_FOR_ESPEAK = ("accentor", "unstressed", "alphabet", "sounds", "before_g2p", "after_g2p")
+# Revision 4 reads HTML, wrapped lines, footnotes, formulas, and the digits of every script.
+REVISION = 4
+_FOR_ESPEAK = ("accentor", "unstressed", "alphabet", "sounds", "before_g2p", "after_g2p", "homographs", "stresses")
 
 
 class TextSpec(Settings):
@@ -66,7 +68,31 @@ class TextSpec(Settings):
         )
         spec.normalizer().check()  # a fault in the rules shows now, not in a worker
         Rewriter([*rules.sounds, *rules.before_g2p, *rules.after_g2p])
-        return spec.with_lexicon(lexicon)
+        return spec.with_lexicon(lexicon, g2p=g2p)
+
+    def with_newest_reading(self) -> "TextSpec":
+        """Gains today's ways to turn text into words. The sound of each word, and its own rules, stay as they are."""
+        if self.revision == 1:
+            raise InputError("This pipeline is from plbert 0.1, whose sounds can't be kept apart from its words.")
+        if self.g2p == VERBATIM:
+            return self
+        old, new = self.rules, load_rules(self.language)
+        reading = new.reading.model_dump()
+        for key, value in old.reading.model_dump(exclude_defaults=True).items():
+            if isinstance(value, tuple):
+                value = (*value, *(item for item in reading[key] if item not in value))
+            are_tables = isinstance(value, dict) and isinstance(reading[key], dict)
+            reading[key] = reading[key] | value if are_tables else value
+        words = {
+            "numbers": new.numbers | old.numbers,
+            "tables": {name: new.tables.get(name, {}) | old.tables.get(name, {}) for name in new.tables | old.tables},
+            "rules": tuple(dict.fromkeys([*old.rules, *new.rules])),
+            "joins": old.joins or new.joins,
+            "reading": Reading.model_validate(reading),
+            "homographs": new.homographs if self.g2p == ESPEAK else "",
+            "stresses": new.stresses if old.accentor else (),
+        }
+        return self.model_copy(update={"rules": old.model_copy(update=words), "revision": REVISION})
 
     def normalizer(self) -> Normalizer:
         reads_numbers = self.revision > 1 and self.g2p != VERBATIM and not back_ends.is_unspaced(self.language)
@@ -76,19 +102,30 @@ class TextSpec(Settings):
     def spelled_for(self, table: SymbolTable) -> "TextSpec":
         return self.model_copy(update={"spelling": spelling_for(table, self.language)})
 
-    def with_lexicon(self, file: PathLike | None, table: SymbolTable | None = None) -> "TextSpec":
-        """Adds a lexicon's entries, which replace earlier ones. With `table`, they may use only its symbols."""
+    def with_lexicon(
+        self, file: PathLike | None, table: SymbolTable | None = None, g2p: str | None = None
+    ) -> "TextSpec":
+        """Adds a lexicon's entries, which replace earlier ones. `g2p` allows a plug-in to read its respellings."""
+        from plbert.text.pipeline import Pipeline  # these two modules build on this one
+        from plbert.text.respelling import Respeller
+
         if not file:
             return self
+        respeller = cache(lambda: Respeller(Pipeline.restore(self, g2p)))
 
         def words_of(written: str) -> list[str]:
             # Before revision 3, digits are spelled out before a word is looked up.
             never_seen = self.revision < 3 and re.search(r"\d", written)
             return [] if never_seen else tokenize(written, self.rules.split_hyphens)
 
-        entries = read_lexicon(Path(file), words_of, self.rules.fold, JOINER if self.long_phones else "")
+        joiner = JOINER if self.long_phones else ""
+        entries = read_lexicon(Path(file), words_of, self.rules.fold, joiner, lambda *entry: respeller()(*entry))
+        return self.with_entries(entries, table)
+
+    def with_entries(self, entries: dict[str, str], table: SymbolTable | None) -> "TextSpec":
+        """Adds words with their phonemes. With `table`, they may use only its symbols."""
         if table:
-            _check_sayable({word: self.spelling.respell(sounds)[0] for word, sounds in entries.items()}, table, file)
+            _check_sayable({word: self.spelling.respell(sounds)[0] for word, sounds in entries.items()}, table)
         added = (*self.added_words, *entries) if self.revision == 1 else ()
         return self.model_copy(update={"lexicon": self.lexicon | entries, "added_words": added})
 
@@ -112,10 +149,21 @@ class TextSpec(Settings):
     @classmethod
     def load(cls, folder: Path, lang: str | None = None) -> "TextSpec":
         """`lang` chooses among the languages of a model that has several."""
-        files = spec_files(folder) or [folder / FILE_NAME]
-        specs = [cls.read(file) for file in files]
-        named = {file.stem.partition(".")[2] or spec.language: spec for file, spec in zip(files, specs, strict=True)}
-        return named[pick_language({name: spec.language for name, spec in named.items()}, lang, str(folder))]
+        return pick_spec(load_specs(folder), lang, folder)
+
+
+def load_specs(folder: Path) -> dict[str, TextSpec]:
+    """The folder's pipelines, by name."""
+    specs = {file: TextSpec.read(file) for file in spec_files(folder)}
+    return {file.stem.partition(".")[2] or spec.language: spec for file, spec in specs.items()}
+
+
+def pick_spec(specs: Mapping[str, TextSpec], lang: str | None, owner: Path) -> TextSpec:
+    if not specs:
+        raise InputError(
+            f"{owner} doesn't say how it reads text. Export it with --data, which adds a corpus's pipeline."
+        )
+    return specs[pick_language({name: spec.language for name, spec in specs.items()}, lang, str(owner))]
 
 
 def save_specs(specs: Mapping[str, TextSpec], folder: Path) -> None:
@@ -127,12 +175,12 @@ def spec_files(folder: Path) -> list[Path]:
     return [folder / FILE_NAME] if (folder / FILE_NAME).is_file() else sorted(folder.glob("pipeline.*.json"))
 
 
-def _check_sayable(entries: Mapping[str, str], table: SymbolTable, file: PathLike) -> None:
+def _check_sayable(entries: Mapping[str, str], table: SymbolTable) -> None:
     for word, sounds in entries.items():
         try:
             table.encode(sounds)
         except InputError as error:
-            raise InputError(f"{file}: the voice can't say {word!r} as {sounds!r}. {error}") from None
+            raise InputError(f"With this lexicon, the voice can't say {word!r} as {sounds!r}. {error}") from None
 
 
 def language_and_back_end(lang: str, g2p: str) -> tuple[str, str]:

@@ -116,7 +116,7 @@ def _level(code: str) -> str:
     if measured.lexicon_phones is not None and measured.lexicon_phones < _GOOD_PHONES:
         return "doubtful"
     is_well_pronounced = measured.lexicon_phones or max((measured.stress or {"": 0}).values()) >= _GOOD_STRESS
-    if is_well_pronounced and measured.sentences_lost is not None and (rules.numbers or rules.reading.words):
+    if is_well_pronounced and measured.sentences_lost is not None and (rules.numbers or "range" in rules.reading.words):
         return "good"
     return "untested" if measured == Measured() else "tested"
 

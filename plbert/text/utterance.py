@@ -33,9 +33,16 @@ class Utterance:
 
         Nothing is lost, so a single word that is longer than `limit` gives a piece that is too long.
         """
+        cuts, first, origin = [], 0, 0
+        while len(self.phonemes) - origin > limit and first < len(self.words) - 1:
+            first = self._best_cut(first, origin, limit)
+            origin = self.starts[first]
+            cuts.append(first)
+        return self.cut_before(cuts)
+
+    def cut_before(self, words: list[int]) -> Iterator["Utterance"]:
         first, phonemes_from, text_from = 0, 0, 0
-        while len(self.phonemes) - phonemes_from > limit and first < len(self.words) - 1:
-            cut = self._best_cut(first, phonemes_from, limit)
+        for cut in words:
             text_to = text_from
             for word in self.words[first:cut]:
                 text_to = self.text.find(word, text_to) + len(word)

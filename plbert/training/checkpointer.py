@@ -11,7 +11,7 @@ from torch import Tensor
 
 from plbert.batches.batch import Batch
 from plbert.config import Checkpointing, Config
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import MismatchError, PlbertError
 from plbert.corpus.mixture import Mixture
 from plbert.model.weights import load_strictly, read_safetensors
@@ -58,7 +58,7 @@ class Snapshot:
         if not math.isclose(loss, self.state.check_loss, rel_tol=_CHECK_TOLERANCE):
             problem = f"The loaded model's loss on a fixed batch is {loss:.4f}, but it was {self.state.check_loss:.4f}."
             raise MismatchError([problem], "The weights did not arrive as they were saved, so no step was taken.")
-        say(f"Resumed from step {self.state.step}: the loss on its fixed batch is as it was saved.")
+        tell(f"Resumed from step {self.state.step}: the loss on its fixed batch is as it was saved.")
 
     def files(self) -> dict[str, bytes]:
         tensors = {WEIGHTS: self.weights, OPTIMIZER: self.optimizer, CHECK_BATCH: self.check_batch.tensors}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from plbert.config import Config
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.corpus.mixture import Mixture
 from plbert.maps.symbols import visible
 from plbert.model.initialize import initialize, start_at_frequencies
@@ -30,9 +30,9 @@ def initial_weights(
         if objective.name in model.constants:
             objective.fit_constants(model.constants[objective.name], _earlier_constants(objective, source))
     if source:
-        say("\n".join(transfer(source, model, mixture.maps)))
+        tell("\n".join(transfer(source, model, mixture.maps)))
     if len(mixture.paths) > 1:
-        say(_merged(mixture))
+        tell(_merged(mixture))
     return model.state_dict()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 
 from plbert.config import Config, flat
-from plbert.core.console import say, warn
+from plbert.core.console import tell, warn
 from plbert.core.decoding import read_yaml
 from plbert.core.errors import InputError, MismatchError
 from plbert.core.files import exclusive, visible_entries
@@ -125,14 +125,14 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
     if resumed:
         resumed.check_resumes(config, mixture, objectives)
         for notice in resumed.state.notices:
-            say(notice)
+            tell(notice)
         for change in verifier.tolerated_changes(config, resumed.state.config):
-            say(f"From step {resumed.state.step + 1} on, {change}.")
+            tell(f"From step {resumed.state.step + 1} on, {change}.")
     else:
         if config.voice.matches_states:
-            say(f"The teacher is the encoder of {config.voice.model}, and our states are kept near its own.")
+            tell(f"The teacher is the encoder of {config.voice.model}, and our states are kept near its own.")
         elif not (config.voice.model or source or request.teacher):
-            say(_WITHOUT_TEACHER)
+            tell(_WITHOUT_TEACHER)
         if run.exists:
             warn(f"{run.path} has no checkpoint, so it starts from step 0.")
     weights = resumed.weights if resumed else initial_weights(config, mixture, objectives, source)

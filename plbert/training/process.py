@@ -1,6 +1,6 @@
 """What each process does with a plan: it makes a trainer, hands it the callbacks, and shares the result."""
 
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.training.callbacks.base import Callback
 from plbert.training.callbacks.display import Display
 from plbert.training.callbacks.logs import MetricsLog, Tracker
@@ -19,7 +19,7 @@ def carry_out(plan: Plan, devices: Devices) -> TrainResult:
             trainer.fit_into(plan.started + 60 * plan.config.minutes)
         last_step = min(trainer.config.steps, plan.request.stop_at or trainer.config.steps)
         if devices.is_first and trainer.step < last_step:
-            say(_introduction(trainer))
+            tell(_introduction(trainer))
         result = trainer.train(last_step, _callbacks(trainer, plan, last_step) if devices.is_first else [], interrupt)
     result = devices.from_first(lambda: result)
     devices.close()

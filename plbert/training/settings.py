@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plbert.config import PRESETS, Config, Shape, flat, preset, validated
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.decoding import read_yaml
 from plbert.core.errors import InputError, MismatchError
 from plbert.core.files import shipped
@@ -68,5 +68,5 @@ def _shape_of_source(source: Shape, values: Mapping[str, Any], stated: Mapping[s
         problems = [f"{key} is {stated[key]}, but the model of --init-from has {shape[key]}." for key in wrong]
         raise MismatchError(problems, "Leave these settings out: the shape comes from that model.")
     if any(values.get(key, value) != value for key, value in shape.items()):
-        say(f"The model's shape comes from --init-from: {source}.")
+        tell(f"The model's shape comes from --init-from: {source}.")
     return shape

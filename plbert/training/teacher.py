@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from plbert.config import MAX_POSITIONS, Mixing
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import InputError
 from plbert.corpus.manifest import only_voice
 from plbert.corpus.mixture import Mixture
@@ -30,7 +30,7 @@ def teacher_settings(name: str, mixture: Mixture) -> dict[str, object]:
     if name != AUTO:
         return {"voice.model": str(Path(name).resolve()) if Path(name).exists() else name}
     voice = only_voice(mixture.identities.values()) or KOKORO
-    say(f"The teacher is the encoder of {voice}.")
+    tell(f"The teacher is the encoder of {voice}.")
     return {"voice.model": voice}
 
 

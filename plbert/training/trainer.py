@@ -15,12 +15,12 @@ from plbert import __version__
 from plbert.core.errors import MismatchError, PlbertError
 from plbert.core.records import Record
 from plbert.corpus.mixture import Mixture
-from plbert.evaluation.readiness import assess
+from plbert.evaluation.advice import advise
 from plbert.model.devices import compute_dtype
 from plbert.model.weights import load_strictly, weights_sha256
 from plbert.runs import verifier
 from plbert.runs.metrics import StepRecord
-from plbert.runs.results import Evaluation, Readiness
+from plbert.runs.results import Evaluation
 from plbert.runs.run import Run
 from plbert.runs.state import TrainState
 from plbert.training.callbacks.base import Callback, Callbacks
@@ -50,7 +50,8 @@ class TrainResult(Record):
     weights_sha256: str
     phonemes_per_second: float
     eval: Evaluation | None
-    readiness: Readiness | None
+    fault: str | None = None
+    next_step: str | None = None
 
 
 class Trainer:
@@ -119,7 +120,7 @@ class Trainer:
             weights_sha256=weights_sha256(model.state_dict()),
             phonemes_per_second=self._speed.overall,
             eval=evaluation,
-            readiness=assess(checkpoint, evaluation, self.run.probes) if self.devices.is_first else None,
+            **(advise(checkpoint, evaluation, self.run.probes)._asdict() if self.devices.is_first else {}),
         )
 
     def _loop(self, last_step: int, callbacks: Callbacks, checkpointer: Checkpointer, interrupt: Interrupt) -> int:

@@ -1,7 +1,7 @@
 """`--init-from`: what a new run takes from the model that it starts from, besides the weights."""
 
 from plbert.config import flat
-from plbert.core.console import say, warn
+from plbert.core.console import tell, warn
 from plbert.core.decoding import read_yaml
 from plbert.core.files import shipped
 from plbert.corpus.mixture import Mixture
@@ -25,7 +25,7 @@ def carried_over(source: Pretrained, name: str, mixture: Mixture) -> dict[str, o
     config = source.origin.config
     if not config.voice.model:
         return {}
-    say(f"{name} learned from {config.voice.model}, and so does this run.")
+    tell(f"{name} learned from {config.voice.model}, and so does this run.")
     return flat(config.model_dump(include={"losses", "voice"}))
 
 

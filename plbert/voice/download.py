@@ -4,12 +4,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.files import atomic_write, cache_folder
 from plbert.core.hub import KOKORO_GRAPH, download
+from plbert.voice.checkpoint import TtsCheckpoint
 from plbert.voice.kokoro_graph import GRAPH
 from plbert.voice.published import KOKORO, STYLETTS2
-from plbert.voice.voice import Voice
 
 _STYLETTS2_REPOSITORY, _STYLETTS2_FILE = "yl4579/StyleTTS2-LibriTTS", "Models/LibriTTS/epochs_2nd_00020.pth"
 
@@ -31,8 +31,8 @@ def _kokoro_checkpoint() -> Path:
     with FileLock(file.with_name("lock")):
         if not file.is_file():
             graph = download(KOKORO_GRAPH, ["config.json", GRAPH], megabytes=326) / GRAPH
-            say(f"Taking Kokoro's weights from its ONNX graph, into {file.parent}.")
-            voice = Voice.read(graph)
+            tell(f"Taking Kokoro's weights from its ONNX graph, into {file.parent}.")
+            voice = TtsCheckpoint.read(graph)
             voice.synthesiser()  # refuses a graph that lacks a tensor
             with atomic_write(file) as draft:
                 voice.write_for_kokoro(draft)

@@ -15,12 +15,16 @@ from plbert.original import foreign
 from plbert.original.albert import albert_settings, from_albert
 from plbert.original.files import newest_step_file
 from plbert.runs.checkpoint import Checkpoint
-from plbert.runs.folders import EXPORT_RECORD, RUNTIMES, STYLE_FOLDER, Export, Imported
+from plbert.runs.folders import EXPORT_RECORD, KOKORO, RUNTIMES, BranchRecord, Export, Imported
 from plbert.runs.locate import open_folder
+from plbert.runtime.folder import KOKORO_WEIGHTS, VoiceFolder
+from plbert.voice.checkpoint import TtsCheckpoint, kokoro_config
 from plbert.voice.download import checkpoint_of
 from plbert.voice.kokoro_graph import GRAPH
-from plbert.voice.styles import read_style
-from plbert.voice.voice import KOKORO_WEIGHTS, Voice, kokoro_config
+from plbert.voice.published import PUBLISHED
+from plbert.voice.voice import Voice
+
+Opened = tuple[Pretrained, TtsCheckpoint | None]  # an encoder, and the checkpoint that it was read from
 
 
 def fetch_encoder(name: str) -> Path:
@@ -41,11 +45,58 @@ def open_encoder(
     `config` and `token_maps` are the original PL-BERT's, where they don't lie beside its checkpoint.
     `ours` is the symbol table that it will be used with.
     """
+    return _open(path, data, config, token_maps, ours)[0]
+
+
+def open_encoder_and_voice(
+    path: PathLike | None, data: Paths = None, weights: PathLike | None = None
+) -> tuple[Pretrained, Voice | None]:
+    """An encoder, and the voice that it lies in, if any. `weights` is a checkpoint of a fine-tune from an export."""
+    encoder, checkpoint = _open(path, data)
+    if not isinstance(encoder.origin, Export):
+        if weights:
+            raise InputError(
+                "--weights is a fine-tune's checkpoint, and goes with --run EXPORT, which it started from."
+            )
+        is_published = str(path) in PUBLISHED and not Path(str(path)).exists()
+        if not checkpoint:
+            return encoder, None
+        return encoder, Voice(encoder, checkpoint, stock=str(path if is_published else checkpoint.path.resolve()))
+    folder, record = VoiceFolder(encoder.folder), encoder.origin.record
+    adaptations = tuple(record.adaptations)
+    if weights:
+        checkpoint = TtsCheckpoint.read(Path(weights))
+        encoder = tuned_encoder(checkpoint, encoder)
+    if encoder.voice_file and checkpoint:
+        return encoder, Voice(encoder, checkpoint, {}, record.voice, True, adaptations)
+    if checkpoint:
+        folder.checked(KOKORO_WEIGHTS)
+        return encoder, Voice(encoder, checkpoint, folder.styles, record.voice, record.tuned, adaptations)
+    for name, encoder_sha256 in record.tts_checkpoints.items():
+        if encoder_sha256 == encoder.sha256 and (folder.path / name).is_file():
+            return encoder, Voice(encoder, TtsCheckpoint.read(folder.path / name), {}, record.voice, record.tuned)
+    return encoder, None
+
+
+def open_voice(path: PathLike, weights: PathLike | None = None) -> Voice:
+    _, voice = open_encoder_and_voice(path, weights=weights)
+    if not voice:
+        raise InputError(f"{path} holds an encoder, but no voice.")
+    return voice
+
+
+def _open(
+    path: PathLike | None,
+    data: Paths = None,
+    config: Path | None = None,
+    token_maps: Path | None = None,
+    ours: SymbolTable | None = None,
+) -> Opened:
     if path and not Path(path).exists():
         path = checkpoint_of(Path(path))
     folder = open_folder(path, data)
     if isinstance(folder, Checkpoint | Imported):
-        return _read_ours(folder)
+        return _read_ours(folder), None
     if isinstance(folder, Export):
         return _read_export(folder)
     return read_foreign(folder.path, config, token_maps, ours)
@@ -53,48 +104,38 @@ def open_encoder(
 
 def read_foreign(
     path: Path, config: Path | None = None, token_maps: Path | None = None, ours: SymbolTable | None = None
-) -> Pretrained:
+) -> Opened:
     if path.is_dir() and kokoro_config(path):
         path = _kokoro_weights(path)
     elif (path / GRAPH).is_file() and not foreign.is_for_transformers(path):
         path = path / GRAPH
     elif (path / "config.json").is_file():
-        return foreign.read_hugging_face(path)
+        return foreign.read_hugging_face(path), None
     file = path if path.is_file() else newest_step_file(path)
     if not file:
         raise InputError(f"{path} holds no encoder: it is no run, export, ALBERT folder, or folder with a step_N.t7.")
     content = {} if file.suffix == ".onnx" else load_torch_file(file)
-    voice = Voice.read(file) if file.suffix == ".onnx" else Voice.of(file, content)
-    if not voice:
-        return foreign.read_original(file, content, config, token_maps)
-    if voice.has_text_branch:
-        return tuned_encoder(voice, open_encoder(_export_around(file)))
-    return replace(voice.encoder(ours), voice_file=file)
+    checkpoint = TtsCheckpoint.read(file) if file.suffix == ".onnx" else TtsCheckpoint.of(file, content)
+    if not checkpoint:
+        return foreign.read_original(file, content, config, token_maps), None
+    if checkpoint.has_text_branch:
+        return tuned_encoder(checkpoint, open_encoder(_export_around(file))), checkpoint
+    return replace(checkpoint.encoder(ours), voice_file=file), checkpoint
 
 
-def tuned_encoder(voice: Voice, start: Pretrained) -> Pretrained:
+def tuned_encoder(checkpoint: TtsCheckpoint, start: Pretrained) -> Pretrained:
     """The encoder of a voice that was fine-tuned from the export `start`, whose maps and text branch it keeps."""
-    tensors = voice.parts["bert"]
+    tensors = checkpoint.parts["bert"]
     try:
-        if voice.has_text_branch != bool(start.branch):
+        if checkpoint.has_text_branch != bool(start.branch):
             raise InputError("Only one of them has a text branch.")
         settings = albert_settings(start.encoder.shape, len(start.symbols))
-        encoder = from_albert(voice.path, tensors, settings, start.symbols).encoder
+        encoder = from_albert(checkpoint.path, tensors, settings, start.symbols).encoder
         branch = start.branch.with_state(tensors) if start.branch else None
     except (InputError, MismatchError) as error:
         cause = str(error).partition("\n")[0]
-        raise InputError(f"{voice.path} was not fine-tuned from {start.folder}. {cause}") from error
-    return replace(start, encoder=encoder, branch=branch, voice_file=voice.path)
-
-
-def voice_of(export: Export) -> Voice:
-    """The Kokoro of an export, with its own styles."""
-    styles = {name: f"{STYLE_FOLDER}/{name}.pt" for name in export.record.styles}
-    problems = export.problems([KOKORO_WEIGHTS, *styles.values()])
-    if problems:
-        raise MismatchError([f"{export.path} is damaged: {problems[0]}."], "Restore its files, or make it again.")
-    voice = Voice.read(export.path / KOKORO_WEIGHTS)
-    return replace(voice, styles={name: read_style(export.path / file) for name, file in styles.items()})
+        raise InputError(f"{checkpoint.path} was not fine-tuned from {start.folder}. {cause}") from error
+    return replace(start, encoder=encoder, branch=branch, voice_file=checkpoint.path)
 
 
 def _export_around(checkpoint: Path) -> Path:
@@ -129,22 +170,17 @@ def _read_ours(folder: Checkpoint | Imported) -> Pretrained:
     )
 
 
-def _read_export(export: Export) -> Pretrained:
+def _read_export(export: Export) -> Opened:
     record = export.record
     if record.to in RUNTIMES:
-        raise InputError(f"{export.path} is a graph that only {record.to} runs. Name the voice that it was made from.")
+        raise InputError(
+            f"{export.path} is a graph for {record.to}, which only speaks. Name the voice that it was made from."
+        )
     advice = f"Export it again into a new folder. If you changed it on purpose, delete its {EXPORT_RECORD}."
     try:
-        if record.text_branch:
-            branch = Branch.read(export.path, record.text_branch)
-            file = export.path / branch.module.settings["weights"]
-            tensors = {
-                name.removeprefix("module.encoder."): tensor for name, tensor in load_torch_file(file)["net"].items()
-            }
-            source = from_albert(file, tensors, branch.module.settings["albert"])
-            source = replace(source, branch=branch.with_state(tensors))
-        else:
-            source = read_foreign(export.path)
+        source, checkpoint = (
+            _read_branched(export, record.text_branch) if record.text_branch else read_foreign(export.path)
+        )
     except InputError as error:
         raise MismatchError([f"{export.path} is damaged: {error}"], advice) from error
     if source.sha256 != record.encoder_sha256:
@@ -152,4 +188,18 @@ def _read_export(export: Export) -> Pretrained:
     if record.shape not in (None, source.encoder.shape):
         problem = f"{export.path} is damaged: its config has {source.encoder.shape}, not {record.shape}."
         raise MismatchError([problem], advice)
-    return replace(source, origin=export, is_voice=False, step=record.step, voice_file=None)
+    return replace(source, origin=export, is_voice=False, step=record.step, voice_file=None), checkpoint
+
+
+def _read_branched(export: Export, record: BranchRecord) -> Opened:
+    branch = Branch.read(export.path, record)
+    checkpoint = TtsCheckpoint.read(export.path / KOKORO_WEIGHTS) if export.record.to == KOKORO else None
+    file = checkpoint.path if checkpoint else export.path / branch.module.settings["weights"]
+    if checkpoint:
+        tensors = checkpoint.parts["bert"]
+    else:
+        tensors = {
+            name.removeprefix("module.encoder."): tensor for name, tensor in load_torch_file(file)["net"].items()
+        }
+    encoder = from_albert(file, tensors, branch.module.settings["albert"])
+    return replace(encoder, branch=branch.with_state(tensors)), checkpoint

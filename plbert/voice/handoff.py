@@ -2,69 +2,59 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import zip_longest
 
-from torch import Tensor
-
-from plbert.core.console import say, warn
+from plbert.core.console import tell, warn
 from plbert.core.errors import InputError
 from plbert.corpus.manifest import only_language
 from plbert.corpus.mixture import Mixture
 from plbert.model.pretrained import Pretrained
 from plbert.model.widening import widen, wider_shape
-from plbert.original.albert import albert_name, albert_weights
+from plbert.original.albert import albert_name
 from plbert.text.spelling import spelling_between
-from plbert.voice.bridge import BridgeScores, fit_bridge
-from plbert.voice.voice import Voice, settings_of
+from plbert.voice.bridge import fit_bridge
+from plbert.voice.checkpoint import TtsCheckpoint, settings_of
+from plbert.voice.voice import Voice
 
 
-@dataclass(frozen=True)
-class HandOff:
-    voice: Voice  # as it was, apart from any bridge
-    source: Pretrained  # widened, where it had to be
-    scores: BridgeScores | None = None
-
-    @property
-    def patched(self) -> Voice:
-        """The voice with our encoder in it."""
-        return self.voice.with_parts(bert=encoder_tensors(self.source))
-
-
-def encoder_tensors(source: Pretrained) -> dict[str, Tensor]:
-    """As a voice's `bert` has them."""
-    return albert_weights(source.encoder) | (source.branch.state if source.branch else {})
-
-
-def hand_off(source: Pretrained, voice: Voice, texts: Iterable[str] | None) -> HandOff:
+def hand_off(voice: Voice, texts: Iterable[str] | None) -> Voice:
     """`texts` are phonemes to fit the bridge on; None asks for the plain swap."""
-    wide = _widened(source, voice)
-    rows = len(voice.parts.get("text_encoder", {}).get("embedding.weight", ()))
-    if rows not in (0, len(source.symbols)):
-        warn(f"the text encoder of {voice.path.name} has {rows} symbols and ours {len(source.symbols)}: resize it too.")
-    if texts is None or _holds(voice, source):
-        return HandOff(voice, wide)
-    theirs = voice.encoder(source.symbols)
-    spelling = spelling_between(source.symbols, theirs.symbols, only_language(source.corpora.values()) or "")
+    encoder, checkpoint = voice.encoder, voice.checkpoint
+    swapped = replace(voice, encoder=_widened(encoder, checkpoint))
+    rows = len(checkpoint.parts.get("text_encoder", {}).get("embedding.weight", ()))
+    if rows not in (0, len(encoder.symbols)):
+        warn(
+            f"the text encoder of {checkpoint.path.name} has {rows} symbols and ours {len(encoder.symbols)}."
+            " Resize it too."
+        )
+    if texts is None or _holds(checkpoint, encoder):
+        return swapped
+    theirs = checkpoint.encoder(encoder.symbols)
+    spelling = spelling_between(encoder.symbols, theirs.symbols, only_language(encoder.corpora.values()) or "")
     try:
-        predictor = voice.predictor()
+        predictor = checkpoint.predictor()
     except InputError:
-        say(f"The duration predictor of {voice.path.name} has another design, so the bridge is not tuned to it.")
+        tell(f"The duration predictor of {checkpoint.path.name} has another design, so the bridge is not tuned to it.")
         predictor = None
-    fitted = fit_bridge(source, theirs, voice.bert_encoder, texts, spelling, predictor)
+    fitted = fit_bridge(encoder, theirs, checkpoint.bert_encoder, texts, spelling, predictor)
     if not fitted:
         warn(
             "there is too little text to fit a bridge on, so the encoder is only swapped in, and the voice must learn "
             "its prosody again. Give --data or --tts-list."
         )
-        return HandOff(voice, wide)
+        return swapped
     (weight, bias), scores = fitted
-    return HandOff(voice.with_parts(bert_encoder={"weight": weight.contiguous(), "bias": bias}), wide, scores)
+    return replace(
+        swapped,
+        checkpoint=checkpoint.with_parts(bert_encoder={"weight": weight.contiguous(), "bias": bias}),
+        bridge=scores,
+    )
 
 
-def _holds(voice: Voice, source: Pretrained) -> bool:
+def _holds(checkpoint: TtsCheckpoint, source: Pretrained) -> bool:
     """Whether this is the voice's own encoder, which needs no bridge."""
-    theirs = voice.parts["bert"]
+    theirs = checkpoint.parts["bert"]
     for name, tensor in source.encoder.state_dict().items():
         saved = theirs.get(albert_name(name))
         if saved is None or saved.shape != tensor.shape or not saved.float().equal(tensor.cpu()):
@@ -72,19 +62,19 @@ def _holds(voice: Voice, source: Pretrained) -> bool:
     return True
 
 
-def _widened(source: Pretrained, voice: Voice) -> Pretrained:
-    shape, hidden = source.encoder.shape, voice.bert_encoder[0].shape[1]
+def _widened(source: Pretrained, checkpoint: TtsCheckpoint) -> Pretrained:
+    shape, hidden = source.encoder.shape, checkpoint.bert_encoder[0].shape[1]
     if hidden % shape.hidden:
         raise InputError(
-            f"{voice.path} was built on an encoder of hidden size {hidden}, and this one has {shape.hidden}. Only a "
+            f"{checkpoint.path} has an encoder of hidden size {hidden}, and this one has {shape.hidden}. Only a "
             f"size that divides {hidden} can be widened to it. Train with --config small or --config base."
         )
     if source.branch:  # its loader repeats the states, which is far quicker than a wide encoder
         return replace(source, branch=source.branch.widened(hidden))
     if hidden == shape.hidden:
         return source
-    say(f"Widening the encoder from {shape.hidden} to {hidden}, which leaves its states as they are.")
-    ffn = settings_of(voice.parts["bert"]).get("intermediate_size", 0)
+    tell(f"Widening the encoder from {shape.hidden} to {hidden}, which leaves its states as they are.")
+    ffn = settings_of(checkpoint.parts["bert"]).get("intermediate_size", 0)
     return replace(source, encoder=widen(source.encoder, wider_shape(shape, hidden, ffn)))
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from plbert.core.errors import InputError, suggest
 from plbert.core.files import PathLike
+from plbert.runs.folders import KOKORO
 
-KOKORO, STYLETTS2 = "kokoro", "styletts2"
+STYLETTS2 = "styletts2"
 PUBLISHED = (KOKORO, STYLETTS2)
 
 

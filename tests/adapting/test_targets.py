@@ -23,7 +23,7 @@ from plbert.adapting.spectra import (
 from plbert.adapting.timing import warp, whole_frames
 from plbert.speech.audio import read_audio, resample
 from plbert.speech.features import levelled
-from plbert.voice.voice import Voice
+from plbert.voice.checkpoint import TtsCheckpoint
 
 
 @given(st.lists(st.floats(-5, 80), min_size=1, max_size=30), st.integers(30, 60))
@@ -85,13 +85,15 @@ def test_a_step_keeps_every_tensor_on_the_models_device(small_kokoro, kind, monk
     """Under FakeTensorMode, mixing a CPU tensor into one on the device `meta` raises, as it would on a GPU."""
     tokens, fine = torch.arange(10), torch.ones(80)
     example = Example(
-        "a", 0, 3, tokens, tokens, tokens // 3, tokens, 100 * fine, fine, *[fine.expand(BANDS, -1)] * 2,
-        torch.ones(BANDS, dtype=torch.bool), torch.ones(10, 64).half(), torch.ones(10, 16), torch.full((10,), 4),
+        "a", "", 0, tokens, torch.ones(10, 64).half(), torch.ones(10, 16), 3, tokens, tokens // 3, tokens, 100 * fine,
+        fine, *[fine.expand(BANDS, -1)] * 2, torch.ones(BANDS, dtype=torch.bool), torch.full((10,), 4),
     )  # fmt: skip
     frames = torch.arange(10).repeat_interleave(4)
     monkeypatch.setattr(f"{kind.__module__}.token_of_frame", lambda _: frames)  # it reads values, on the host
     cepstra(band_power(power_spectrum(torch.ones(6000))))  # so that no fake tensor is cached
-    model = AdaptedModel(Voice.read(small_kokoro).synthesiser(), torch.zeros(1, 256), torch.zeros(128, 16)).to("meta")
+    model = AdaptedModel(TtsCheckpoint.read(small_kokoro).synthesiser(), torch.zeros(1, 256), torch.zeros(128, 16)).to(
+        "meta"
+    )
     stage = kind(model.requires_grad_(), [example] * 4)
     with FakeTensorMode(allow_non_fake_inputs=True):
         loss = stage.loss(np.random.default_rng(0))

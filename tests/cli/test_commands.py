@@ -41,7 +41,7 @@ def test_the_demo_ends_with_speech(downloaded, monkeypatch):
 
     monkeypatch.setattr("plbert.api.demo.train", train_tiny)
     result = run_demo(Path("demo"), steps=2)
-    assert result["text"] not in SAMPLE.read_text("utf-8") and result["export"]["text_branch"]
+    assert result["text"] not in SAMPLE.read_text("utf-8")
     assert soundfile.info("demo/speech.wav").duration > 1
 
 

@@ -38,18 +38,17 @@ def pasted(done, *more):
 def test_each_next_step_leads_on_to_speech_with_no_warning(monkeypatch):
     for name in (
         "build.summary.ENOUGH_TEXT",
-        "evaluation.readiness.ENOUGH_TEXT",
-        "evaluation.readiness.ENOUGH_TRAINING",
+        "evaluation.advice.ENOUGH_TEXT",
+        "evaluation.advice.ENOUGH_TRAINING",
     ):
         monkeypatch.setattr(f"plbert.{name}", 1000)
-    monkeypatch.setattr("plbert.branch.building._MAX_PIECES_A_WORD", 99)  # the stand-in BERT knows few words
     built = cli(*BUILD)
     corpus = Corpus("data/tr")
     assert is_kokoros(corpus.maps.symbols) and corpus.text.g2p == "turkce-vurgu"
     trained = pasted(built, "--config", "tiny")
     assert Run("runs/tr").newest().config.voice.model == "kokoro"
     exported = pasted(trained)
-    assert plbert.load("voices/tr").encode("Su.").word_vectors.any()
+    assert plbert.load("voices/tr").encode("Su.").word_vectors is None
     said = pasted(exported)
     assert "plbert adapt" in said.stdout and soundfile.info("speech.wav").duration > 0.5
     assert [done.stderr for done in (built, trained, exported, said) if "warning" in done.stderr] == []
@@ -63,13 +62,15 @@ def test_a_checkpoint_beside_the_published_config_is_a_voice():
     write(file.with_name("config.json"), ours[: ours.index('"vocab"')] + published[published.index('"vocab"') :])
     cli(*BUILD, "--voice", file)
     cli("train", "--config", "tiny", "--steps", 2)
-    cli("export", "--text-model", "none")
+    cli(
+        "export",
+    )
     assert cli_json("say", "Su.")["seconds"] > 0
 
 
 def test_kokoros_own_encoder_speaks_without_a_text_branch():
     cli(*BUILD)
-    assert plbert.export("kokoro", data="data/tr", text_model="none")["text_branch"] is None
+    assert plbert.export("kokoro", data="data/tr")["text_branch"] is None
     said = plbert.say("Su.", stock="stock.wav")
     assert Path(said["out"]).read_bytes() == Path("stock.wav").read_bytes()
 

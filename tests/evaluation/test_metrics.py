@@ -45,7 +45,7 @@ def test_the_losses_are_the_papers(run, batches):
 
 def test_eval_repeats_what_train_measured(run):
     metrics = plbert.evaluate()
-    assert metrics.pop("readiness")["answer"] == "not ready"
+    assert metrics.pop("fault") and metrics.pop("next_step")
     assert metrics == Run(run).newest().state.eval.as_json() | {"run": "runs/tr", "probes": {}, "speech": {}}
     assert metrics["intervals"]["word_loss"][0] < metrics["word_loss"] < metrics["intervals"]["word_loss"][1]
     assert metrics["baselines"]["word_accuracy_lookup"] > 0.5 > metrics["baselines"]["word_accuracy"]

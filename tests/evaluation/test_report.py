@@ -30,8 +30,7 @@ def test_the_page_in_a_browser():
         text = page.inner_text("body")
         assert [part for part in (HOSTILE[:60], "<b>&.txt", "parts of speech", "hidden: 64") if part not in text] == []
         assert page.inner_text(".verdict b") == verdict
-        assert [title.split(":")[0] for title in page.locator("h2").all_inner_texts()[:4]] == [
-            "For a voice",
+        assert [title.split(":")[0] for title in page.locator("h2").all_inner_texts()[:3]] == [
             "Real speech",
             "Training",
             "Word prediction",

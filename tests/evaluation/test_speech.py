@@ -128,7 +128,6 @@ def test_eval_compares_runs_on_speech_and_refreshes_the_report(run, brief_probe)
     assert first["baselines"][str(early)] == second["scores"] != first["scores"]
     assert len(first["scores"]) == 3 and first["matched_words"] == 1
     assert "Real speech: clips" in (run / "report.html").read_text(encoding="utf-8")
-    assert "clips scored 3 recordings" in plbert.export(out="out")["readiness"]["evidence"]
 
 
 def test_text_that_was_not_aligned_is_refused(run):

@@ -137,11 +137,10 @@ def test_hugging_face(run):
     expected = (
         "language: tr",
         "espeak-ng 1.",
-        "trwiki-model-written.xml",
-        "licence",
+        "words of `tr`",
         f"{plbert.evaluate()['word_loss']:.3f}",
     )
-    assert all(part in card for part in expected)
+    assert all(part in card for part in expected) and "trwiki" not in card
 
 
 def test_onnx_takes_any_batch_and_length(run):

@@ -15,7 +15,7 @@ from plbert.config import Shape
 from plbert.core.errors import InputError
 from plbert.model.encoder import Encoder
 from plbert.model.widening import widen, wider_shape
-from plbert.voice.voice import Voice
+from plbert.voice.checkpoint import TtsCheckpoint
 from tests.helpers import SENTENCES, cli, plain_corpus, write
 from tests.voices import save_voice, with_newer_names
 
@@ -43,7 +43,7 @@ def test_widening_keeps_the_states_and_the_copies_train_apart():
 
 
 def predictors_input(path, ids):
-    voice = Voice.read(Path(path))
+    voice = TtsCheckpoint.read(Path(path))
     return F.linear(voice.encoder().encoder(ids[None], torch.ones_like(ids)[None]), *voice.bert_encoder)[0]
 
 

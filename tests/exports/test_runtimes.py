@@ -4,16 +4,20 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import onnx
 import pytest
+import sherpa_onnx
 import soundfile
 import torch
 
 import plbert
 from plbert.core.errors import InputError, PlbertError
-from plbert.exports import voice_graph
+from plbert.exports import runtimes
+from plbert.exports.graph_check import spectral_distance
+from plbert.voice.for_runtime import network_of
 from tests.exports.test_fine_tune import fine_tuned
 from tests.helpers import cli, write
 
@@ -30,16 +34,19 @@ def tuned(kokoro_export):
 
 
 @pytest.mark.parametrize("runtime", ["kokoro-onnx", "sherpa-onnx"])
-def test_the_cards_program_says_what_say_does_without_torch(tuned, runtime):
+def test_the_cards_program_says_what_our_runtime_does_without_torch(tuned, runtime):
     said = cli("export", "--run", "voices/tr", "--to", runtime, "--weights", tuned["weights"], "--style", "file.pt")
     folder = Path(f"voices/tr-{runtime}")
     assert "its durations agree" in said.stdout and plbert.verify(folder)["ok"]
     program = re.search(r"```python\n(.*?)```", (folder / "README.md").read_text("utf-8"), re.DOTALL)[1]
     write(folder / "speak.py", program + "assert 'torch' not in sys.modules\n")
-    subprocess.run([sys.executable, folder / "speak.py", TEXT], check=True)
-    plbert.say(TEXT, "voices/tr", "ours.wav", **tuned)
-    theirs, ours = (torch.from_numpy(soundfile.read(name, dtype="float32")[0]) for name in ("speech.wav", "ours.wav"))
-    assert len(theirs) == len(ours) and voice_graph._spectral_distance(ours, theirs) < 2
+    subprocess.run([sys.executable, folder / "speak.py", TEXT, "new.wav"], check=True)
+    assert subprocess.run([sys.executable, folder / "speak.py", TEXT, "new.wav"], capture_output=True).returncode
+    voice, theirs = plbert.load_voice(folder), torch.from_numpy(soundfile.read("new.wav", dtype="float32")[0])
+    pieces = plbert.phonemize(TEXT, run=folder, for_speech=True)
+    ours = torch.cat([torch.from_numpy(voice.session(piece.ids, voice.folder.styles["file"])[0]) for piece in pieces])
+    assert len(theirs) == len(ours) and spectral_distance(ours, theirs) < 0.5
+    assert plbert.say(TEXT, folder)["fine_tuned"]
     with pytest.raises(InputError, match="Name the voice that it was made from"):
         plbert.export(folder)
 
@@ -53,25 +60,46 @@ def test_kokoro_onnx_and_plbert_each_keep_their_own_espeak_ng():
     assert printed.strip() == plbert.phonemize("Hola.", "es")[0].phonemes
 
 
-def test_the_small_form_stores_the_voice_in_8_bits_and_passes_the_same_check(tuned, monkeypatch):
-    def stored_bytes(small):
-        plbert.export("voices/tr", to="kokoro-onnx", out=f"small-{small}", small=small, **tuned)
-        graph = onnx.load(f"small-{small}/model.onnx").graph
-        constants = [node for node in graph.node if node.op_type == "Constant"]
-        return sum(len(node.attribute[0].t.raw_data) for node in constants if "synthesiser." in node.output[0])
+def test_the_voice_is_stored_in_8_bits_unless_16_are_asked_for(tuned):
+    def stored_types(out, **options):
+        plbert.export("voices/tr", to="kokoro-onnx", out=out, **options, **tuned)
+        return {tensor.data_type for tensor in onnx.load(f"{out}/model.onnx").graph.initializer}
 
-    monkeypatch.setattr(voice_graph, "_LEAST_SHRUNK", 500)  # or this voice's tensors would stay as they are
-    assert 0 < stored_bytes(small=True) < 0.6 * stored_bytes(small=False)
-    with pytest.raises(InputError, match="--small goes with"):
-        plbert.export("voices/tr", out="other", small=True)
+    assert stored_types("small") - stored_types("large", small=False) == {onnx.TensorProto.INT8}
+
+
+def test_sherpa_onnx_speaks_plain_text_with_the_lexicon_and_the_card_gives_its_coverage(tuned):
+    plbert.export("voices/tr", to="sherpa-onnx", out="out", **tuned)
+    files = [f"out/{name}" for name in ("model.onnx", "voices.bin", "tokens.txt")]
+    kokoro = sherpa_onnx.OfflineTtsKokoroModelConfig(*files, lexicon="out/lexicon.txt")
+    tts = sherpa_onnx.OfflineTts(sherpa_onnx.OfflineTtsConfig(sherpa_onnx.OfflineTtsModelConfig(kokoro=kokoro)))
+    lengths = [
+        len(tts.generate(text).samples)
+        for text in ("Bir.", "Bir büyük.", "Bir büyük İstanbul.", "Bir büyük İstanbul 25.")
+    ]
+    assert lengths == sorted(set(lengths)) and re.search(r"cover \d+\.\d%", Path("out/README.md").read_text("utf-8"))
+    shutil.rmtree("data")
+    assert (
+        "plbert build-map --lang tr"
+        in plbert.export("voices/tr", to="sherpa-onnx", out="bare", **tuned)["instructions"][1]
+    )
+
+
+def test_another_speakers_shipped_voice_is_not_replaced(tuned):
+    for _ in range(2):
+        plbert.export("voices/tr", to="kokoro-onnx", **tuned)
+    torch.save(torch.zeros(510, 1, 256), "file.pt")
+    with pytest.raises(InputError, match="would be lost"):
+        plbert.export("voices/tr", to="kokoro-onnx", **tuned)
 
 
 def test_a_graph_that_differs_from_the_voice_is_discarded(tuned, monkeypatch):
-    def silence_a_layer(graph, small):
-        tensor = next(tensor for tensor in graph.initializer if tensor.name.endswith("conv_post.weight"))
-        tensor.raw_data = bytes(len(tensor.raw_data))
+    def louder(voice):
+        decoder = voice.checkpoint.parts["decoder"]
+        changed = decoder | {"generator.conv_post.bias": decoder["generator.conv_post.bias"] + 0.3}
+        return network_of(replace(voice, checkpoint=voice.checkpoint.with_parts(decoder=changed)))
 
-    monkeypatch.setattr(voice_graph, "_shrink", silence_a_layer)
+    monkeypatch.setattr(runtimes, "network_of", louder)
     with pytest.raises(PlbertError, match="spectra are off"):
         plbert.export("voices/tr", to="kokoro-onnx", **tuned)
     with pytest.raises(InputError, match="needs its own style"):

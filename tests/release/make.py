@@ -7,7 +7,6 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
-import soundfile
 import torch
 
 import plbert
@@ -52,17 +51,23 @@ def word_vectors(folder, phonemes):
 
 def speech_of(folder):
     """The length and the loudness of a sentence."""
-    samples, _ = soundfile.read(plbert.say(SENTENCES[0], folder, "speech.wav")["out"])
+    voice = plbert.load_voice(folder)
+    samples, _ = voice.session(
+        plbert.phonemize(SENTENCES[0], run=folder)[0].ids, next(iter(voice.folder.styles.values()))
+    )
     return [len(samples), samples.std()]
 
 
 @patch("plbert.adapting.plan.DEFAULT_STEPS", {"prosody": 12, "sounds": 8})
-@patch("plbert.adapting.judging._SPOKEN_SENTENCES", 1)
+@patch("plbert.adapting.preparing.LISTENED_LETTERS", 80)
+@patch("plbert.adapting.listeners.AlignerListener.margin", 9)
 @patch("plbert.adapting.judging._TOLERANCE", 2)  # an untrained voice fits no text, whatever it learns
 def save_adapted_voice(out):
     Path("clips").mkdir()
     record_clips(Path("clips"))
-    plbert.adapt("clips", save_kokoro("stock/kokoro.pth", hidden=64), out, data="kokoro/tr", text_model="bert")
+    plbert.adapt(
+        "clips", save_kokoro("stock/kokoro.pth", hidden=64), out, data="kokoro/tr", text_model="bert", whisper="none"
+    )
 
 
 def main():
@@ -107,9 +112,8 @@ def main():
     # What remains must not name this machine's folders.
     for record in Path().glob("runs/*/run.json"):
         edit_json(record, lambda content: [corpus["places"].pop() for corpus in content["corpora"]])
-    edit_json(Path("exports/adapted/export.json"), lambda content: content.update(voice="kokoro"))
-    scratch = ("*.txt", "pipeline.json", "alignments", "bert", "whole", "clips", "stock", "speech.wav")
-    for_the_runtime = ("shipped/model.onnx", "shipped/voices.npz")  # large, and plbert never reads them again
+    scratch = ("*.txt", "pipeline.json", "alignments", "bert", "whole", "clips", "stock", "exports/*.report.html")
+    for_the_runtime = ("shipped/model.onnx", "shipped/voices.npz")  # they are large
     for pattern in (*scratch, *for_the_runtime, "*/*/used_by.json", "runs/*/report.html", "**/.lock", "**/lock"):
         for path in list(Path().glob(pattern)):
             shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -59,7 +59,7 @@ def free_port():
 
 
 @pytest.fixture
-def shell(monkeypatch, corpus, downloaded):
+def shell(monkeypatch, corpus, downloaded, brief_adapting):
     """Runs a line of the manual. Our own commands run in this process, which saves importing torch for each."""
     for name, script in SLURM.items():
         write(f"bin/{name}", f"#!/usr/bin/env bash\n{script}\n").chmod(0o755)
@@ -69,9 +69,6 @@ def shell(monkeypatch, corpus, downloaded):
     styletts2 = Path("hub/Models/LibriTTS/epochs_2nd_00020.pth")
     save_voice(styletts2)
     monkeypatch.setattr("plbert.voice.download.download", lambda *_, **__: Path("hub").resolve())
-    monkeypatch.setattr("plbert.adapting.plan.DEFAULT_STEPS", {"prosody": 6, "sounds": 4})
-    monkeypatch.setattr("plbert.adapting.judging._SPOKEN_SENTENCES", 2)
-    monkeypatch.setattr("plbert.adapting.judging._TOLERANCE", 2)
     places = {"FIRST": "127.0.0.1", "THIS_HOST": "127.0.0.1", "PORT": free_port()}
     for name, value in (places | {"HOSTS": "1", "RANK": "0", "GPUS": "2", "CORES": "1"}).items():
         monkeypatch.setenv(name, value)

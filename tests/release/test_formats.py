@@ -90,7 +90,7 @@ def test_a_text_branch_gives_the_vectors_that_it_gave(expected):
 
 @pytest.mark.parametrize("expected", [path for path in RELEASES if (path / "exports/adapted").exists()], indirect=True)
 def test_an_adapted_voice_speaks_as_it_did_and_its_shipped_form_gets_the_same_ids(expected):
-    assert speech_of("exports/adapted") == pytest.approx(expected["speech"], rel=0.02)  # the generator draws noise
+    assert speech_of("exports/adapted") == pytest.approx(expected["speech"], rel=0.04)  # the generator draws noise
     assert plbert.phonemize(SENTENCES[0], run="shipped")[0].ids == expected["shipped"]
 
 

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 
 from plbert.core.errors import InputError
@@ -60,6 +61,24 @@ LAYOUTS = {
         },
         True,
     ),
+    "any name": (
+        WAVS | {"my list.txt": lines("{name}.wav|{text}"), "manifest.json": '{\n"name": "app"\n}'},
+        False,
+    ),
+    "moved": (WAVS | {"manifest.json": records(audio_filepath="/content/wavs/{name}.wav", text="{text}")}, False),
+    "GPT-SoVITS": (WAVS | {"asr/opt.list": lines("D:\\tools\\wavs\\{name}.wav|{who}|TR|{text}")}, True),
+    "Mimic": (WAVS | {"1-metadata.txt": "".join(f"{name}.wav|{text}|{len(text)}\n" for name, text, _ in ROWS)}, False),
+    "MLS": (each("audio/1/2/1_{name}.flac") | {"transcripts.txt": lines("1_{name}\t{text}")}, False),
+    "Hub columns": (WAVS | {"metadata.jsonl": records(audio_file_name="wavs/{name}.wav", text="{text}")}, False),
+    "Kaldi's recipe": (
+        WAVS
+        | {
+            "data/train/wav.scp": lines("{name} corpus/wavs/{name}.wav"),
+            "data/train/text": lines("{name} {text}"),
+            "data/train/utt2spk": lines("{name} {who}"),
+        },
+        True,
+    ),
     "beside": (each("{who}/{name}.m4a") | each("{who}/{name}.TXT", "{text}"), True),
 }
 
@@ -79,6 +98,37 @@ def test_each_layout_gives_the_same_clips(layout):
         (text, who if has_speakers else "") for _, text, who in ROWS
     )
     assert len({clip.audio for clip in clips}) == len({clip.name for clip in clips}) == 4 and not skipped
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("talk.tr.srt", "1\n00:00:01,000 --> 00:00:02,500\n[A]: Su.\n"),
+        ("talk.vtt", "WEBVTT\n\n00:01.000 --> 00:02.500\n<v A>Su.\n"),
+        ("talk.txt", "1,000000\t2,500000\t[A]: Su.\n\\\t100\t200\n"),
+        ("talk.tsv", "start\tend\ttext\n1000\t2500\t[A]: Su.\n"),
+        ("talk.mp3.json", '{"segments": [{"start": 1, "end": 2.5, "text": " Su.", "speaker": "A"}]}'),
+    ],
+)
+def test_timed_text_in_any_form_is_found_from_the_folder_the_audio_or_itself(name, content):
+    found({"talk.mp3": "", name: content})
+    for source in ("in", "in/talk.mp3", f"in/{name}"):
+        (clip,) = find_clips(Source(Path(source)), Skipped())
+        assert (clip.text, clip.span, clip.speaker) == ("Su.", (1, 2.5), "A")
+
+
+def test_subtitles_in_two_languages_are_not_guessed_between():
+    with pytest.raises(InputError, match="Name the one in its language"):
+        found(
+            {"talk.mp3": "", **dict.fromkeys(["talk.en.srt", "talk.tr.srt"], "1\n00:00:01,000 --> 00:00:02,500\nSu.\n")}
+        )
+
+
+def test_a_parquet_list_is_read():
+    pyarrow.parquet.write_table(
+        pyarrow.table({"file_name": ["wavs/a.wav"], "text": ["Su."]}), write("in/metadata.parquet", "")
+    )
+    assert [clip.text for clip in found(WAVS)[0]] == ["Su."]
 
 
 def test_subtitles_and_segments_are_parts_of_a_long_recording():

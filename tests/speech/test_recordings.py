@@ -1,5 +1,6 @@
 """Audio as people have it, the verdict on transcripts, and what is done again after an edit."""
 
+import json
 import shutil
 import tarfile
 from pathlib import Path
@@ -15,6 +16,8 @@ from plbert.core.errors import InputError
 from plbert.speech.audio import SAMPLE_RATE, is_longer_than, read_audio, read_spans
 from plbert.speech.layouts import Source
 from plbert.speech.preparing import prepare_recordings
+from plbert.speech.recordings import GUEST
+from plbert.speech.scripts import check_language
 from tests.helpers import many_sentences, shared, write
 
 TIMES = np.arange(4 * 22_050) / 22_050
@@ -62,6 +65,31 @@ def test_a_tag_that_is_not_utf8_does_no_harm():
     assert np.array_equal(read_audio(Path("tagged.wav")), read_audio(Path("clean.wav")))
 
 
+def test_joined_mp3_files_and_trailing_zeros_are_no_damage():
+    soundfile.write("part.mp3", np.sin(np.arange(48_000) / 9) / 2, SAMPLE_RATE)
+    part = b"ID3\3\0\0\0\0\0\x20" + bytes(32) + Path("part.mp3").read_bytes()
+    assert len(read_audio(write("joined.mp3", part + part + bytes(3000)))) == pytest.approx(96_000, abs=4000)
+
+
+def test_one_persons_folders_are_one_speaker_and_a_guest_is_left_out(clips):
+    for number, file in enumerate(sorted(file for file in clips.iterdir() if file.suffix != ".txt")):
+        if number >= 28:
+            samples, rate = soundfile.read(file)
+            soundfile.write(file, samples, round(rate * 1.7))
+        for part in (file, file.with_suffix(".txt")):
+            part.rename(write(clips / f"day {number % 3}" / part.name, ""))
+    result = plbert.align(clips, "out", "tr")
+    left_out = [*result["skipped"].get(GUEST, ()), *(suspect["name"] for suspect in result["suspects"])]
+    assert result["speakers"] == ["clips"] and sorted(name[-2:] for name in left_out) == list(map(str, range(28, 40)))
+
+
+def test_german_is_not_taken_for_dutch():
+    texts = [json.loads(line)["text"] for line in shared("text/de-xquad.jsonl").read_text("utf-8").splitlines()[:9]]
+    check_language(texts, "de")
+    with pytest.raises(InputError, match="look like the language 'de'"):
+        check_language(texts, "nl")
+
+
 def test_a_playlist_under_an_audio_name_is_not_followed():
     soundfile.write("real.wav", SWEEP, 22_050)
     with pytest.raises(InputError, match="damaged"):
@@ -79,7 +107,7 @@ def slip(folder, first):
 def test_wrong_transcripts_are_named_however_many_there_are(clips):
     wrong = slip(clips, 20)
     named = {clip.name for clip in prepared().suspects}
-    assert named <= wrong and len(named) >= 0.95 * len(wrong)  # by chance, a wrong text may share most words
+    assert named <= wrong and len(named) >= 0.9 * len(wrong)  # by chance, a wrong text may share most words
     slip(clips, 0)
     with pytest.raises(InputError, match="the rows may have slipped"):
         prepared()

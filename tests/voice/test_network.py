@@ -1,20 +1,16 @@
 """Our forward pass against the `kokoro` package's, and the bridge's use of it."""
 
-import os
-import subprocess
 from pathlib import Path
 
 import pytest
 import torch
 from torch import nn
 
-import plbert
 from plbert.core.errors import InputError
 from plbert.voice import bridge
+from plbert.voice.checkpoint import TtsCheckpoint
 from plbert.voice.network.predictor import Predictor
 from plbert.voice.network.synthesiser import Prosody
-from plbert.voice.voice import Voice
-from tests.helpers import PLBERT, REAL_HUB, SENTENCES, write
 from tests.voices import kokoro_model, with_newer_names
 
 IDS = torch.tensor([[0, 50, 83, 54, 156, 31, 16, 65, 156, 87, 123, 54, 46, 4, 0]])
@@ -33,7 +29,7 @@ def model():
 
 def voice_of(model, names=dict):
     torch.save({"net": {name: names(part.state_dict()) for name, part in model.named_children()}}, "voice.pth")
-    return Voice.read(Path("voice.pth"))
+    return TtsCheckpoint.read(Path("voice.pth"))
 
 
 @pytest.mark.parametrize(("names", "speed"), [(dict, 1), (with_newer_names, 0.7)])
@@ -89,22 +85,3 @@ def test_tuning_the_bridge_brings_the_durations_nearer():
         tuned = bridge._tuned(shrunk, bias, sentences[:30], predictor)
         before, after = (bridge._timing(*layer, sentences[30:], predictor) for layer in ((shrunk, bias), tuned))
     assert 1 - after["durations_r"] < 0.8 * (1 - before["durations_r"])
-
-
-@pytest.mark.slow
-def test_the_published_graph_gives_a_kokoro_that_speaks_voiced_sounds():
-    """It downloads the real graph, and skips where the Hub is out of reach."""
-    from plbert.speech.audio import read_audio
-    from plbert.speech.features import track_pitch
-
-    environment = {name: value for name, value in os.environ.items() if name not in REAL_HUB}
-    environment |= {name: value for name, value in REAL_HUB.items() if value}
-    plbert.build_map("tr", write("text.txt", "\n".join(SENTENCES)), workers=1)
-    command = [*PLBERT, "export", "--run", "kokoro", "--text-model", "none"]
-    done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", check=False)
-    if "nor a model that the Hub gives us" in done.stderr:
-        pytest.skip("the Hub is out of reach")
-    assert done.returncode == 0, done.stderr
-    said = plbert.say(SENTENCES[0])
-    pitch = track_pitch(read_audio(Path(said["out"])))
-    assert 1.5 < said["seconds"] < 4 and (pitch > 0).mean() > 0.3 and 170 < pitch[pitch > 0].mean() < 280

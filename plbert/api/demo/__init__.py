@@ -17,14 +17,14 @@ _SENTENCE = "Bu büyük şehirde her yıl çok sayıda insan deniz ve dağ için
 
 def run_demo(out: Path, steps: int | None = None) -> dict[str, Any]:
     data, run, voice = out / "data", out / "run", out / "voice"
-    console.say("1/4  plbert build-map")
+    console.tell("1/4  plbert build-map")
     built = build_map("tr", SAMPLE, data)
-    console.say(f"{summary.describe(built)}\n\n2/4  plbert train")
+    console.tell(f"{summary.describe(built)}\n\n2/4  plbert train")
     trained = train(data, run, "small", steps=steps, devices=1)
     if trained["interrupted"]:
         raise KeyboardInterrupt
-    console.say("\n3/4  plbert export")
+    console.tell("\n3/4  plbert export")
     exported = export(run, out=voice)
-    console.say("\n4/4  plbert say")
+    console.tell("\n4/4  plbert say")
     spoken = say(_SENTENCE, voice, out / "speech.wav")
     return {"build": built, "train": trained, "export": exported, "say": spoken, "text": _SENTENCE}

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import requests
 
 from plbert import __version__
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.errors import InputError
 from plbert.core.files import cache_folder, write_text
 
@@ -32,7 +32,7 @@ def _asked_once() -> str:
         return file.read_text(encoding="utf-8").strip()
     if not sys.stdin.isatty():
         return ""
-    say(f"{_WHY} It goes only to Wikimedia, and is kept in {file}. Yours:")
+    tell(f"{_WHY} It goes only to Wikimedia, and is kept in {file}. Yours:")
     contact = sys.stdin.readline().strip()
     if _CONTACT.fullmatch(contact):
         file.parent.mkdir(parents=True, exist_ok=True)

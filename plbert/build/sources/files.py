@@ -9,7 +9,7 @@ from plbert.build.drops import Drops
 from plbert.build.sources import prose, records
 from plbert.build.sources.document import Document, ReadOptions, Source
 from plbert.build.sources.dump import read_dump
-from plbert.core.console import say
+from plbert.core.console import tell
 from plbert.core.decoding import open_bytes, open_text, plain_suffix
 from plbert.core.errors import InputError, suggest
 from plbert.core.files import checksum
@@ -75,7 +75,7 @@ def is_source(path: Path, options: ReadOptions) -> bool:
     """Whether a file that was found in a folder is to be read. A folder's README is about its text, not part of it."""
     if (_named_format(path) or options.format) and path.name.lower() != "readme.md":
         return True
-    say(f"Passing over {path}: not a known kind of text file. Name it with --source to read it.")
+    tell(f"Passing over {path}: not a known kind of text file. Name it with --source to read it.")
     return False
 
 

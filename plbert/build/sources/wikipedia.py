@@ -16,7 +16,7 @@ from plbert.build.drops import Drops
 from plbert.build.sources.document import Document, ReadOptions, Source
 from plbert.build.sources.download import Download, get
 from plbert.build.sources.dump import read_dump
-from plbert.core.console import say, warn
+from plbert.core.console import tell, warn
 from plbert.core.decoding import open_bytes
 from plbert.core.errors import InputError
 from plbert.core.files import cache_folder, read_json, write_json
@@ -57,7 +57,9 @@ def dump_parts(options: ReadOptions, begun_with: Sequence[SourceRecord]) -> list
     wiki = f"{wiki_language(options.language)}wiki"
     files = {source.name: source.version for source in begun_with}
     if files and all((part := _PART.fullmatch(name)) and part["wiki"] == wiki for name in files):
-        say(f"Staying on {wiki} of {_parts_of(min(files))[1]}, which this corpus began with; --force takes the newest.")
+        tell(
+            f"Staying on {wiki} of {_parts_of(min(files))[1]}, which this corpus began with; --force takes the newest."
+        )
     else:
         files = _newest(wiki, options.language)
         date = _parts_of(min(files))[1]
@@ -65,7 +67,7 @@ def dump_parts(options: ReadOptions, begun_with: Sequence[SourceRecord]) -> list
         write_json(
             _cache(wiki) / date / "files.json", {"files": {name: {"checksum": sha} for name, sha in files.items()}}
         )
-        say(f"Source: {wiki} of {date}, in {len(files)} file(s), kept in {_cache(wiki) / date}.")
+        tell(f"Source: {wiki} of {date}, in {len(files)} file(s), kept in {_cache(wiki) / date}.")
     return [DumpPart(name, checksum, options) for name, checksum in files.items()]
 
 

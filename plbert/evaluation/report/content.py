@@ -10,7 +10,7 @@ from plbert.config import MAX_POSITIONS
 from plbert.core.console import duration
 from plbert.corpus.mixture import Mixture
 from plbert.corpus.store import Corpus
-from plbert.evaluation.readiness import assess
+from plbert.evaluation.advice import advise
 from plbert.evaluation.report import charts
 from plbert.evaluation.report.charts import Line, Point
 from plbert.evaluation.word_prediction import word_probabilities
@@ -48,7 +48,7 @@ def gather(run: Run, checkpoint: Checkpoint, mixture: Mixture, evaluation: Evalu
         "probes": probes.probes,
         "speech": probes.speech_to_show,
         "speech_metrics": SPEECH_METRICS,
-        "readiness": assess(checkpoint, evaluation, probes),
+        "advice": advise(checkpoint, evaluation, probes),
         "corpora": {
             name: _corpus(corpus, model, checkpoint.maps, max(2, _SENTENCES // len(mixture.paths)))
             for name, corpus in mixture.originals.items()

@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from plbert.branch.branch import BranchedEncoder
-from plbert.core.console import progress, say, warn
+from plbert.core.console import progress, tell, warn
 from plbert.core.errors import InputError
 from plbert.evaluation.speech.features import prepare
 from plbert.evaluation.speech.predictor import Example, fit_and_predict, steps_for
@@ -100,7 +100,7 @@ class Trial:
                 warn(f"too few recordings in {task.name} have audio beside them, so pitch is not scored.")
             for targets in self._targets:
                 targets[:, PITCH] = np.nan
-        say(f"Probing {task.name}: fitting on {self.fitted:,} recordings, scoring on {len(sides[1]):,}.")
+        tell(f"Probing {task.name}: fitting on {self.fitted:,} recordings, scoring on {len(sides[1]):,}.")
 
     def score(
         self,

@@ -10,6 +10,7 @@ from babel import Locale
 
 from plbert.text.language import Forms, Reading
 from plbert.text.numbers import cldr
+from plbert.text.numbers.genders import NounGenders
 from plbert.text.numbers.speller import Speller
 from plbert.text.numbers.wording import Amount, Noun, Wording
 
@@ -49,6 +50,7 @@ class NumberReader:
         self._scales = self._scale_words() | reading.scales
         self._months = _any_of(locale.months["format"]["wide"].values())
         self._days = regex.compile(rf"(?<![\w.,:/])0?([1-9]|[12]\d|3[01])\.?(?= {self._months}\b)")
+        self._genders = NounGenders(reading.noun_genders, wording.unit_genders()) if reading.noun_genders else None
         self._pattern = self._compile()
 
     def __call__(self, text: str) -> str:
@@ -177,7 +179,8 @@ class NumberReader:
         amount = _amount(match, group)
         if self._reading.years and _is_whole(amount) and len(match[group]) == 4 and int(amount.whole) in _YEARS:
             return self._wording.filters["year"](amount.whole)
-        return self._wording.amount(amount)
+        gender = self._genders and not match["suffix"] and self._genders.after(match.string, match.end())
+        return self._wording.amount(amount, self._reading.agreeing.get(gender or "", "cardinal"))
 
     def _date(self, match: regex.Match[str]) -> str | None:
         day, month = match["day"] or match["first"], match["month"] or match["second"]

@@ -13,17 +13,20 @@ _NAMES = {"nb": "no", "pt": "pt_PT", "pt-br": "pt", "fr-be": "fr_BE", "fr-ch": "
 _NAMES |= {"kl": "", "chr": ""}  # espeak-ng crashes on some of their number words, or can't read them
 # Its spelling leaves out the vowels and links, which espeak-ng gets right when it is given digits.
 _READ_AS_DIGITS = ("fa",)
+# tools/bench_numbers.py finds that CLDR and espeak-ng differ in these, and CLDR is wrong or not known to be better.
+_READ_AS_DIGITS_SINCE_REVISION_4 = "af am az be bs ca cy da et ga hy is kk ky lv mk mt no sl sr ta"
 _LONGEST = 18  # digits
 
 
 class Speller:
     """Spells whole numbers. Where CLDR has no rule, a number stays in digits, for the G2P to read."""
 
-    def __init__(self, language: str, reading: Reading, respell: Callable[[str], str]) -> None:
+    def __init__(self, language: str, reading: Reading, respell: Callable[[str], str], revision: int) -> None:
         name = _NAMES.get(language.lower(), _NAMES.get(base_language(language), base_language(language)))
         known = name in RbnfEngine.get_supported_languages()
         self._engine = RbnfEngine.for_language(name) if known else None
         self._word_break, self._respell, self._keeps_digits = reading.word_break, respell, name in _READ_AS_DIGITS
+        self._keeps_digits |= revision > 3 and name in _READ_AS_DIGITS_SINCE_REVISION_4.split()
         rulesets = self._engine.rulesets if self._engine else {}
         self.rulesets = [key.removeprefix(_PREFIX) for key in rulesets if key.startswith(_PREFIX)]
         self.spell = lru_cache(maxsize=1 << 16)(self._spell)

@@ -168,6 +168,16 @@ class Wording:
             return f"{{}} {cldr.currency_name(self._locale, noun.name, amount, bare=not noun.in_full)}"
         return cldr.unit_phrase(self._locale, noun.name, amount)
 
+    def unit_genders(self) -> dict[str, str]:
+        """The singular and the plural of each unit that the language file gives a gender."""
+        units = {unit for unit in self._genders if unit in cldr.UNITS.values() or unit.startswith("duration-")}
+        names = {
+            (unit, self._phrase(Noun(unit), Decimal(count)).replace("{}", "").strip())
+            for unit in units
+            for count in (1, 2)
+        }
+        return {name: self._genders[unit] for unit, name in names if self._genders[unit] != "cardinal"}
+
     def gender(self, name: str) -> str:
         return self._genders.get(name, "masculine")
 
@@ -203,7 +213,8 @@ class Wording:
     def check(self) -> None:
         """Raises KeyError for a template's unknown field or filter, or LookupError for an unknown unit."""
         self.amount(Amount("1", "5")), self.amount(Amount("1", fraction=("2", "3"))), self.date("2", "3", "2004")
-        self.filters[self._reading.day_before_month or "cardinal"]("1")
+        for name in (self._reading.day_before_month or "cardinal", *self._reading.agreeing.values()):
+            self.filters[name]("1")
         self.time("1", "00", None), self.time("1", "02", None), self.time("1", "02", "03")
         for name in filter(None, self._reading.symbols.values()):
             self.measure(Amount("2"), Noun(name))

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from statistics import fmean
 
 from plbert.config import Config
-from plbert.core.console import duration, progress, say
+from plbert.core.console import duration, progress, tell
 from plbert.runs.metrics import StepRecord
 from plbert.training.callbacks.base import Callback
 from plbert.training.callbacks.pace import Forecast
@@ -31,7 +31,7 @@ class Display(Callback):
         left = self._forecast.left(step, record.layers)
         if not self._has_forecast and self._forecast.is_sound and step < last:
             self._has_forecast = True
-            say(f"The {last - step:,} steps to come will take about {duration(left)}.")
+            tell(f"The {last - step:,} steps to come will take about {duration(left)}.")
         recent = self._recent or [record]
         losses = "".join(f"{name} loss {fmean(r.losses[name] or 0 for r in recent):.3f}  " for name in record.losses)
         line = (
@@ -40,9 +40,9 @@ class Display(Callback):
         )
         self._show(step / self._config.steps, line)
         if step % self._config.log.every == 0 or step in (self._steps[0], last):
-            say(line)
+            tell(line)
         if record.eval:
-            say(f"held out at step {step}: {record.eval.verdict}. {record.eval.evidence}")
+            tell(f"held out at step {step}: {record.eval.verdict}. {record.eval.evidence}")
 
     def close(self) -> None:
         self._exits.close()

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from plbert.batches.packing import WIDTHS
 from plbert.config import Config
-from plbert.core.console import say, warn
+from plbert.core.console import tell, warn
 from plbert.model.encoder import Encoder, LayerWeights, layer, layer_flops
 from plbert.training.schedule import layer_steps
 
@@ -40,14 +40,14 @@ def compile_layer(encoder: Encoder, dtype: torch.dtype, micro_batch: int) -> Non
             torch._dynamo.maybe_mark_dynamic(tensor, 0)
         return compiled(x, attention_bias, weights, heads)
 
-    say("Compiling the layer; the result is cached. `--set hardware.compile=false` skips this.")
+    tell("Compiling the layer; the result is cached. `--set hardware.compile=false` skips this.")
     try:
         compiled = torch.compile(layer, dynamic=False, fullgraph=True)
         encoder.training_layer = for_any_rows
         for width in WIDTHS:
             ids = torch.zeros(phonemes // width, width, dtype=torch.int64, device=device)
             encoder(ids, ids, ids, dtype).sum().backward()
-        say(f"Compiled in {time.monotonic() - started:.0f} s.")
+        tell(f"Compiled in {time.monotonic() - started:.0f} s.")
     except Exception as error:
         encoder.training_layer = layer
         cause = str(error).strip().partition("\n")[0]

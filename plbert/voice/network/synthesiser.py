@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from plbert.voice.network.decoder import Decoder, TextEncoder
 from plbert.voice.network.predictor import Predictor
 
-FRAMES_A_SECOND = 40  # of durations; pitch and energy have twice as many
+DURATION_FRAMES_A_SECOND = 40  # pitch and energy have twice as many
 
 
 class Prosody(NamedTuple):

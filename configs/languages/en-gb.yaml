@@ -1,0 +1,3 @@
+# British English.
+extends: en
+homographs: en-gb

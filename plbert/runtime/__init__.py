@@ -1,0 +1,1 @@
+"""Speaks with a voice through onnxruntime. Nothing here needs torch."""

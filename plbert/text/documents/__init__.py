@@ -1,0 +1,1 @@
+"""Turns what people paste into plain paragraphs: HTML, SSML, Markdown, wrapped lines, footnotes and formulas."""
