@@ -133,10 +133,11 @@ def festvox_rows(folder: Path) -> Iterator[tuple[str, list[bool]]]:
 
 def russian(folder: Path) -> float:
     pipeline = Pipeline(TextSpec.create("ru"))
+    accentor = accentors.Accentor(pipeline.spec.rules.accentor, pipeline.spec.rules.stresses)
     right, restored = [], []
     for text, stresses in festvox_rows(folder):
         tokens = tokenize(text, split_hyphens=False)
-        guesses = accentors.marked("silero-stress", tokenize(text.replace("ё", "е"), split_hyphens=False))
+        guesses = accentor(tokenize(text.replace("ё", "е"), split_hyphens=False))
         restored += ["ё" in guess for token, guess in zip(tokens, guesses, strict=True) if "ё" in token]
         spoken = pipeline.line(text)
         counts = [len(re.findall("[аеёиоуыэюя]", word.lower())) for word in spoken.words]

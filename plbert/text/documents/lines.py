@@ -41,7 +41,8 @@ def _paragraphs(lines: list[str]) -> list[str]:
     items = [_ITEM.match(line) for line in lines]
     numbers = [int(item[1]) for item in items if item and item[1]]
     is_numbered = any(second in (first + 1, 1) for first, second in pairwise(numbers))
-    width, paragraphs, in_item = max(map(len, lines)), [], False
+    paragraphs: list[str] = []
+    width, in_item = max(map(len, lines)), False
     for before, line, item in zip(["", *lines], lines, items, strict=False):
         if item and item[1] and is_numbered:
             line = f"{item[1]}: {line[item.end() :]}"
