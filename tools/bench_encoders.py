@@ -22,7 +22,7 @@ from plbert.adapting.plan import DEFAULT_STEPS, USUAL_AUDIO_SECONDS
 from plbert.adapting.preparing import prepare_clips
 from plbert.adapting.prosody import ProsodyStage
 from plbert.adapting.timing import SpectrumGuess
-from plbert.api.export import adopting_pipeline, open_source
+from plbert.api.export import adopting_pipeline, open_with_corpora
 from plbert.branch.building import with_text_branch
 from plbert.corpus.mixture import Mixture
 from plbert.evaluation.speech.task import PAUSE_SECONDS
@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("bench"))
     options = parser.parse_args()
     keep_no_cpu_kernels()
-    ours, _, mixture = open_source(options.run, None)
+    ours, _, mixture = open_with_corpora(options.run, None)
     assert mixture
     listed, work = find_clips(Source(options.recordings), Skipped()), options.work / options.recordings.stem
     pipeline = Pipeline.restore(ours.text_spec(None))

@@ -55,7 +55,7 @@ class TrainingClips:
 
 
 def prepare_clips(
-    recordings: Recordings, source: Pretrained, pipeline: Pipeline, most_seconds: float, skipped: Skipped
+    recordings: Recordings, pretrained: Pretrained, pipeline: Pipeline, most_seconds: float, skipped: Skipped
 ) -> TrainingClips:
     """Memory is bounded, since only `most_seconds` of the training clips are taken."""
     reported = set(skipped.names)
@@ -65,7 +65,7 @@ def prepare_clips(
         spoken[clip.speaker] += round(clip.seconds)
     usable = set()
     for clip in recordings.good:
-        fault = symbol_fault(clip, source.symbols)
+        fault = symbol_fault(clip, pretrained.symbols)
         if not fault and len(spoken) > 1 and spoken[clip.speaker] < _LEAST_SECONDS_A_SPEAKER:
             fault = f"its speaker has under {_LEAST_SECONDS_A_SPEAKER} s of speech"
         if fault:
@@ -78,7 +78,7 @@ def prepare_clips(
     held_out = [clip for clip in recordings.held_out if clip.name in usable and clip.speaker in heard]
     held_out = _speakers_in_turn(held_out)[:_MOST_HELD_OUT]
 
-    examples = _examples([*training, *held_out], recordings, source, skipped)
+    examples = _examples([*training, *held_out], recordings, pretrained, skipped)
     Skipped({reason: names for reason, names in skipped.names.items() if reason not in reported}).report()
     unneeded = len(usable) - len(training) - len(held_out)
     training = [clip for clip in training if clip.name in examples]
@@ -93,12 +93,12 @@ def prepare_clips(
 
     def of_speakers(clips: Sequence[Recording]) -> list[Example]:
         chosen = [replace(examples[clip.name], speaker=speakers.index(clip.speaker)) for clip in clips]
-        return _with_states(chosen, source)
+        return _with_states(chosen, pretrained)
 
     unused = [clip.text for clip in recordings.index.clips if clip.name not in examples]
-    unrecorded = _sentences([*unused, *_spliced([clip.text for clip in training])], source, pipeline, len(speakers))
+    unrecorded = _sentences([*unused, *_spliced([clip.text for clip in training])], pretrained, pipeline, len(speakers))
     return TrainingClips(
-        speakers, of_speakers(training), of_speakers(held_out), _with_states(unrecorded, source), seconds, unneeded
+        speakers, of_speakers(training), of_speakers(held_out), _with_states(unrecorded, pretrained), seconds, unneeded
     )
 
 
@@ -113,11 +113,11 @@ def _spliced(texts: Sequence[str]) -> Iterator[str]:
         yield " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
 
 
-def _sentences(texts: Sequence[str], source: Pretrained, pipeline: Pipeline, speakers: int) -> list[Sentence]:
+def _sentences(texts: Sequence[str], pretrained: Pretrained, pipeline: Pipeline, speakers: int) -> list[Sentence]:
     sentences = []
     for number, text in enumerate(texts[:_UNRECORDED]):
         with suppress(UnspeakableError):
-            ids = source.symbols.bounded_ids(spoken(text, pipeline).phonemes)
+            ids = pretrained.symbols.bounded_ids(spoken(text, pipeline).phonemes)
             if SHORT_SYMBOLS <= len(ids) <= MAX_SYMBOLS:
                 sentences.append(
                     Sentence("", text, number % speakers, torch.tensor(ids), torch.zeros(0), torch.zeros(0))
@@ -136,12 +136,12 @@ def _speakers_in_turn(clips: Sequence[Recording]) -> list[Recording]:
 
 
 def _examples(
-    clips: Sequence[Recording], recordings: Recordings, source: Pretrained, skipped: Skipped
+    clips: Sequence[Recording], recordings: Recordings, pretrained: Pretrained, skipped: Skipped
 ) -> dict[str, Example]:
     examples = []
     with progress("measuring the speaker's spectra") as update:
         for done, (clip, samples) in enumerate(with_samples(clips), start=1):
-            example, fault = make_example(clip, samples, recordings, source.symbols)
+            example, fault = make_example(clip, samples, recordings, pretrained.symbols)
             if not fault and example.frames < len(example.ids):
                 fault = "it is spoken faster than Kokoro can speak"
             if fault:
@@ -152,12 +152,12 @@ def _examples(
     return {example.name: example for example in examples}
 
 
-def _with_states(sentences: Sequence[S], source: Pretrained) -> list[S]:
-    encoder = source.model.to(default_device())
+def _with_states(sentences: Sequence[S], pretrained: Pretrained) -> list[S]:
+    encoder = pretrained.model.to(default_device())
     features = hidden_states(encoder, [sentence.ids.tolist() for sentence in sentences], "reading the transcripts")
     encoder.cpu()
-    hidden = source.encoder.shape.hidden
-    gain = source.branch.module.settings["gain"] if source.branch else 0
+    hidden = pretrained.encoder.shape.hidden
+    gain = pretrained.branch.module.settings["gain"] if pretrained.branch else 0
     return [
         replace(sentence, states=row[:, :hidden].to(torch.half), word_vectors=row[:, hidden:].float() * gain)
         for sentence, row in zip(sentences, features, strict=True)

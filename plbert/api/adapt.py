@@ -16,7 +16,7 @@ from plbert.adapting.plan import PLAN, audio_seconds_for, open_plan
 from plbert.adapting.preparing import TrainingClips, prepare_clips
 from plbert.adapting.report import Report
 from plbert.adapting.start import style_names, version_of, with_new_sounds
-from plbert.api.export import adopting_pipeline, open_source, text_model_for
+from plbert.api.export import adopting_pipeline, open_with_corpora, text_model_for
 from plbert.branch.building import with_text_branch
 from plbert.core.atomic import is_vacant, scratch_path
 from plbert.core.console import tell, warn
@@ -147,7 +147,7 @@ def _starting_voice(
     """With its pipeline: its own, or a corpus's, or else a new one for `lang`."""
     data = data or (None if run else _corpus_at_hand(lang))
     if run or data:
-        encoder, own, mixture = open_source(run or _kokoro_of(data), data)
+        encoder, own, mixture = open_with_corpora(run or _kokoro_of(data), data)
     else:
         if not lang:
             raise InputError("Say which language the recordings are in with --lang, or name a voice with --run.")

@@ -59,56 +59,56 @@ def evaluate(
     Returns what `plbert eval --json` prints; for several encoders, their results under `runs`.
     """
     names: list[str | None] = [*dict.fromkeys(as_paths(run))] or [None]
-    sources = {name: open_encoder(name, data) for name in names}
-    for name, source in sources.items():
-        if not isinstance(source.origin, Checkpoint) and not probes:
+    encoders = {name: open_encoder(name, data) for name in names}
+    for name, pretrained in encoders.items():
+        if not isinstance(pretrained.origin, Checkpoint) and not probes:
             raise InputError(f"{name} is an encoder without a run, so only probes can score it. Add --probe.")
     if text_model and text_model != "none":
         if not probes:
             raise InputError("Only a probe can show what --text-model adds. Add --probe with your recordings.")
         branched: dict[str | None, Pretrained] = {
-            f"{name or 'model'} + text model": _with_branch(source, text_model, data)
-            for name, source in sources.items()
+            f"{name or 'model'} + text model": _with_branch(pretrained, text_model, data)
+            for name, pretrained in encoders.items()
         }
-        sources = {**branched, **sources}
+        encoders = {**branched, **encoders}
     paths = [Path(probe) for probe in dict.fromkeys(probes) if probe != PAUSES]
     candidates = [Source(path, optional_path(audio_root), columns, encoding) for path in paths]
     recordings = [candidate for candidate in candidates if candidate.path.is_dir() or _lists_recordings(candidate)]
     tasks = tasks_from_files([candidate.path for candidate in candidates if candidate not in recordings])
     if PAUSES in probes:
-        tasks = [task for task in tasks if task.name != PAUSES] + [_pauses_of_corpus([*sources.values()], data, lang)]
-    speech = _probe_speech(recordings, sources, lang, g2p)
+        tasks = [task for task in tasks if task.name != PAUSES] + [_pauses_of_corpus([*encoders.values()], data, lang)]
+    speech = _probe_speech(recordings, encoders, lang, g2p)
     results = []
-    for name, source in sources.items():
-        results_of_probes = SavedProbes(probes=_probe_words(source, tasks, lang, g2p), speech=speech[name])
-        _save_with_its_run(source, results_of_probes)
-        results.append(_evaluate_one(name, source, data, results_of_probes))
+    for name, pretrained in encoders.items():
+        results_of_probes = SavedProbes(probes=_probe_words(pretrained, tasks, lang, g2p), speech=speech[name])
+        _save_with_its_run(pretrained, results_of_probes)
+        results.append(_evaluate_one(name, pretrained, data, results_of_probes))
     return results[0] if len(results) == 1 else {"runs": results}
 
 
-def _with_branch(source: Pretrained, text_model: str, data: Paths) -> Pretrained:
-    if isinstance(checkpoint := source.origin, Checkpoint):
-        return with_text_branch(source, text_model, readable_by(checkpoint, corpora_of(checkpoint, data)))
-    return with_text_branch(source, text_model, Mixture(as_paths(data)) if data else None)
+def _with_branch(pretrained: Pretrained, text_model: str, data: Paths) -> Pretrained:
+    if isinstance(checkpoint := pretrained.origin, Checkpoint):
+        return with_text_branch(pretrained, text_model, readable_by(checkpoint, corpora_of(checkpoint, data)))
+    return with_text_branch(pretrained, text_model, Mixture(as_paths(data)) if data else None)
 
 
-def _save_with_its_run(source: Pretrained, probes: SavedProbes) -> None:
+def _save_with_its_run(pretrained: Pretrained, probes: SavedProbes) -> None:
     """Saves a run's probes for its report and its export. Those with a text branch go beside the plain ones."""
-    if source.branch:
-        marked = {"text_model": source.branch.record.model}
+    if pretrained.branch:
+        marked = {"text_model": pretrained.branch.record.model}
         speech = {name + WITH_BRANCH: result.model_copy(update=marked) for name, result in probes.speech.items()}
         probes = SavedProbes(speech=speech)
-    if probes != SavedProbes() and isinstance(source.origin, Checkpoint) and (run := Run.around(source.origin)):
+    if probes != SavedProbes() and isinstance(pretrained.origin, Checkpoint) and (run := Run.around(pretrained.origin)):
         with suppress(OSError, InputError):  # the run's folder may be read-only
-            run.probes.updated(probes.at_step(source.step)).write(run.probes_file)
+            run.probes.updated(probes.at_step(pretrained.step)).write(run.probes_file)
 
 
-def _evaluate_one(name: str | None, source: Pretrained, data: Paths, probes: SavedProbes) -> dict[str, Any]:
-    checkpoint = source.origin if isinstance(source.origin, Checkpoint) and not source.branch else None
+def _evaluate_one(name: str | None, pretrained: Pretrained, data: Paths, probes: SavedProbes) -> dict[str, Any]:
+    checkpoint = pretrained.origin if isinstance(pretrained.origin, Checkpoint) and not pretrained.branch else None
     run = checkpoint and Run.around(checkpoint)
     if not checkpoint or not (run or data or probes == SavedProbes()):
         return {"run": str(name), **probes.as_json()}
-    evaluation, known = evaluate_checkpoint(checkpoint, data), probes.at_step(source.step)
+    evaluation, known = evaluate_checkpoint(checkpoint, data), probes.at_step(pretrained.step)
     if run and run.is_newest(checkpoint):
         with suppress(OSError, InputError):  # the run's folder may be read-only, or its own corpus gone
             mixture = corpora_of(checkpoint, data)
@@ -142,41 +142,45 @@ def _speech_task(source: Source, pipeline: Pipeline) -> SpeechTask:
 
 
 def _probe_speech(
-    recordings: list[Source], sources: dict[str | None, Pretrained], lang: str | None, g2p: str | None
+    recordings: list[Source], encoders: dict[str | None, Pretrained], lang: str | None, g2p: str | None
 ) -> dict[str | None, dict[str, SpeechResult]]:
     """For each encoder, its result on each set of recordings."""
-    results: dict[str | None, dict[str, SpeechResult]] = {name: {} for name in sources}
+    results: dict[str | None, dict[str, SpeechResult]] = {name: {} for name in encoders}
     if len({listed.name for listed in recordings}) < len(recordings):
         raise InputError("Results go by the name of their folder, and two of the folders have the same name.")
     # Someone else's encoder names no language, so it reads that of the runs beside it.
-    language = lang or only_language(corpus for source in sources.values() for corpus in source.corpora.values())
+    language = lang or only_language(
+        corpus for pretrained in encoders.values() for corpus in pretrained.corpora.values()
+    )
     for listed in recordings:
         readers = {
-            name or "model": _reader(source, None if len(source.corpora) == 1 else language, g2p)
-            for name, source in sources.items()
+            name or "model": _reader(pretrained, None if len(pretrained.corpora) == 1 else language, g2p)
+            for name, pretrained in encoders.items()
         }
         task = _speech_task(listed, next(iter(readers.values())).pipeline)
-        for name, result in zip(sources, probe_speech(task, readers).values(), strict=True):
+        for name, result in zip(encoders, probe_speech(task, readers).values(), strict=True):
             results[name][listed.name] = result
     return results
 
 
-def _reader(source: Pretrained, language: str | None, g2p: str | None) -> TextEncoder:
-    source.model.to(default_device())
-    return TextEncoder(source, language, g2p)
+def _reader(pretrained: Pretrained, language: str | None, g2p: str | None) -> TextEncoder:
+    pretrained.model.to(default_device())
+    return TextEncoder(pretrained, language, g2p)
 
 
-def _language_for(source: Pretrained, task: Task, lang: str | None) -> str | None:
+def _language_for(pretrained: Pretrained, task: Task, lang: str | None) -> str | None:
     """A model of one language reads every probe in it."""
-    if len(source.corpora) == 1:
+    if len(pretrained.corpora) == 1:
         return None
-    return (task.language or lang) if source.corpora else (lang or task.language)
+    return (task.language or lang) if pretrained.corpora else (lang or task.language)
 
 
-def _probe_words(source: Pretrained, tasks: list[Task], lang: str | None, g2p: str | None) -> dict[str, ProbeResult]:
+def _probe_words(
+    pretrained: Pretrained, tasks: list[Task], lang: str | None, g2p: str | None
+) -> dict[str, ProbeResult]:
     results = {}
-    for wanted, group in groupby(tasks, key=lambda task: _language_for(source, task, lang)):
-        reader = _reader(source, wanted, g2p)
+    for wanted, group in groupby(tasks, key=lambda task: _language_for(pretrained, task, lang)):
+        reader = _reader(pretrained, wanted, g2p)
         prober, language = Prober(reader), reader.pipeline.spec.language
         for task in group:
             if task.language and base_language(task.language) != base_language(language):
@@ -186,9 +190,9 @@ def _probe_words(source: Pretrained, tasks: list[Task], lang: str | None, g2p: s
     return results
 
 
-def _pauses_of_corpus(sources: list[Pretrained], data: Paths, lang: str | None) -> Task:
+def _pauses_of_corpus(encoders: list[Pretrained], data: Paths, lang: str | None) -> Task:
     """Both halves are held-out text: an encoder has seen the punctuation of what it was trained on."""
-    ours = [source.origin for source in sources if isinstance(source.origin, Checkpoint)]
+    ours = [pretrained.origin for pretrained in encoders if isinstance(pretrained.origin, Checkpoint)]
     if not ours and not data:
         raise InputError("--probe pauses takes its text from a corpus. Give --data, or a text file as --probe.")
     corpus = (Mixture(as_paths(data)) if data else corpora_of(ours[0])).one(lang)

@@ -86,24 +86,26 @@ def export(
         raise InputError("--audio-root goes with --recordings, --tts-list or --tts-config.")
     if not run and to in RUNTIMES and voices_here():
         run = choose_voice(None).path
-    source, own, mixture = open_source(run, data, weights)
-    choice = choose_target(source, own, mixture, to, tts_checkpoint)
+    pretrained, own, mixture = open_with_corpora(run, data, weights)
+    choice = choose_target(pretrained, own, mixture, to, tts_checkpoint)
     if (tts_config or recordings) and not choice.voice:
         raise InputError(
             "--recordings and --tts-config need --tts-checkpoint: the voice that the fine-tune starts from."
         )
     if (tts_config or recordings or tts_list or val_list) and choice.target.is_for_a_runtime:
         raise InputError(f"--to {to} ships a finished voice. The flags for a fine-tune go with --to kokoro.")
-    source = adopting_pipeline(source, mixture, must=bool(choice.voice)).with_lexicon(lexicon, lang, g2p)
-    voice = _with_styles(choice, source, style)
-    out = Path(out) if out else default_out(source, choice.target, bool(recordings))
-    if source.folder.resolve().is_relative_to(out.resolve()):
+    pretrained = adopting_pipeline(pretrained, mixture, must=bool(choice.voice)).with_lexicon(lexicon, lang, g2p)
+    voice = _with_styles(choice, pretrained, style)
+    out = Path(out) if out else default_out(pretrained, choice.target, bool(recordings))
+    if pretrained.folder.resolve().is_relative_to(out.resolve()):
         raise InputError(f"--out {out} holds the encoder that is being exported. Choose another folder.")
-    text_model = text_model_for(source, choice.target, text_model)
+    text_model = text_model_for(pretrained, choice.target, text_model)
     voice_sha256 = voice.sha256 if voice and choice.target.is_for_a_runtime else None
     destination = Destination(out, choice.target.name, voice_sha256=voice_sha256)  # refused before any long work
-    kept_branch = destination.branch_to_keep(source, source.branch.record.model if source.branch else text_model)
-    _warn_if_unfit(source)
+    kept_branch = destination.branch_to_keep(
+        pretrained, pretrained.branch.record.model if pretrained.branch else text_model
+    )
+    _warn_if_unfit(pretrained)
 
     lists = {key: Path(path) for key, path in (("train_data", tts_list), ("val_data", val_list)) if path}
     if lists and not mixture:
@@ -113,11 +115,11 @@ def export(
     root = optional_path(audio_root)
     findings = {key: check_list(path, corpus, root) for key, path in lists.items() if corpus}
     if recordings:
-        spec = source.text_spec(lang)
+        spec = pretrained.text_spec(lang)
         prepared = open_recordings(
             Source(Path(recordings), root, columns, encoding), Pipeline.restore(spec, g2p), whisper
         )
-        training_data = TrainingData.from_recordings(prepared, source.symbols)
+        training_data = TrainingData.from_recordings(prepared, pretrained.symbols)
     else:
         training_data = TrainingData.from_lists({key: (lists[key], findings[key]) for key in lists}, root)
     finetune = None
@@ -127,25 +129,25 @@ def export(
             optional_path(tts_config), choice.target.name, voice.checkpoint, training_data, ood_lines
         )
 
-    if kept_branch and not source.branch:
+    if kept_branch and not pretrained.branch:
         tell(f"The text branch of {out} stays, since it is of the same corpus and text model.")
-        source = replace(source, branch=kept_branch.untuned(source.encoder.shape.hidden))
+        pretrained = replace(pretrained, branch=kept_branch.untuned(pretrained.encoder.shape.hidden))
     elif text_model:
-        source = with_text_branch(source, text_model, mixture)
+        pretrained = with_text_branch(pretrained, text_model, mixture)
     texts = sample_phonemes(training_data.phonemes, mixture) if bridge else None
-    voice = voice and hand_off(replace(voice, encoder=source), texts)
+    voice = voice and hand_off(replace(voice, encoder=pretrained), texts)
     sentences = list(islice(sample_phonemes(training_data.phonemes, mixture), _CHECKED_SENTENCES))
-    words = _corpus_for_words(source, mixture, lang) if choice.target.name == SHERPA_ONNX else None
+    words = _corpus_for_words(pretrained, mixture, lang) if choice.target.name == SHERPA_ONNX else None
     job = ExportJob(
-        voice.encoder if voice else source,
+        voice.encoder if voice else pretrained,
         out,
-        sentences if source.branch or choice.target.is_for_a_runtime else [],
+        sentences if pretrained.branch or choice.target.is_for_a_runtime else [],
         voice,
         finetune,
         training_data,
         small,
         words,
-        Pipeline.restore(source.text_spec(words.manifest.language), g2p) if words else None,
+        Pipeline.restore(pretrained.text_spec(words.manifest.language), g2p) if words else None,
     )
     target = choice.target(job)
     inputs = [Path(path) for path in (tts_checkpoint, tts_list, val_list, tts_config, lexicon, recordings) if path]
@@ -167,81 +169,83 @@ def export(
     }
 
 
-def open_source(
+def open_with_corpora(
     run: PathLike | None, data: Paths, weights: PathLike | None = None
 ) -> tuple[Pretrained, Voice | None, Mixture | None]:
     """The encoder, the voice that it lies in, and its corpora if they are at hand."""
-    source, voice = open_encoder_and_voice(run, data, weights)
-    return source, voice, _corpora_at_hand(source, data)
+    pretrained, voice = open_encoder_and_voice(run, data, weights)
+    return pretrained, voice, _corpora_at_hand(pretrained, data)
 
 
-def _corpora_at_hand(source: Pretrained, data: Paths) -> Mixture | None:
-    if isinstance(source.origin, Checkpoint):
+def _corpora_at_hand(pretrained: Pretrained, data: Paths) -> Mixture | None:
+    if isinstance(pretrained.origin, Checkpoint):
         try:
-            return readable_by(source.origin, corpora_of(source.origin, data))
+            return readable_by(pretrained.origin, corpora_of(pretrained.origin, data))
         except PlbertError:
             if data:
                 raise
             return None
     if data:
         return Mixture(as_paths(data))
-    wanted = {identity.fingerprint for identity in source.corpora.values()}
-    nearby = {Corpus(path).fingerprint: path for path in corpora_in(Path("data"))} if wanted or source.is_voice else {}
+    wanted = {identity.fingerprint for identity in pretrained.corpora.values()}
+    nearby = (
+        {Corpus(path).fingerprint: path for path in corpora_in(Path("data"))} if wanted or pretrained.is_voice else {}
+    )
     if len(wanted) == 1 and wanted <= nearby.keys():
         return Mixture([nearby[wanted.pop()]])
-    return Mixture(list(nearby.values())) if source.is_voice and len(nearby) == 1 else None
+    return Mixture(list(nearby.values())) if pretrained.is_voice and len(nearby) == 1 else None
 
 
-def adopting_pipeline(source: Pretrained, mixture: Mixture | None, must: bool) -> Pretrained:
+def adopting_pipeline(pretrained: Pretrained, mixture: Mixture | None, must: bool) -> Pretrained:
     """Someone else's encoder has no pipeline, so it takes the corpus's. Without `must`, only if that fits."""
-    if source.corpora or not mixture or (isinstance(source.origin, Export) and source.specs):
-        return source
-    with suppress(*([] if must and source.is_voice else [MismatchError])):
-        return source.reading(mixture)
-    return source
+    if pretrained.corpora or not mixture or (isinstance(pretrained.origin, Export) and pretrained.specs):
+        return pretrained
+    with suppress(*([] if must and pretrained.is_voice else [MismatchError])):
+        return pretrained.reading(mixture)
+    return pretrained
 
 
-def text_model_for(source: Pretrained, target: type[Target], asked: str | None) -> str | None:
+def text_model_for(pretrained: Pretrained, target: type[Target], asked: str | None) -> str | None:
     """The text model of the branch that is to be added, if any."""
     name = {AUTO: MULTILINGUAL_BERT, NONE: None}.get(asked or NONE, asked)
-    if source.branch and asked and name != source.branch.record.model:
+    if pretrained.branch and asked and name != pretrained.branch.record.model:
         raise InputError(
-            f"{source.folder} has a text branch with {source.branch.record.model}, which can't be dropped or "
+            f"{pretrained.folder} has a text branch with {pretrained.branch.record.model}, which can't be dropped or "
             "exchanged. Export its run instead."
         )
-    if name or source.branch:
+    if name or pretrained.branch:
         target.check_takes_branch()
-    return None if source.branch else name
+    return None if pretrained.branch else name
 
 
 def _card(target: Target, data: Paths) -> str | None:
-    source, voice = target.source, target.job.voice
+    pretrained, voice = target.pretrained, target.job.voice
     if voice and target.name != STYLETTS2:
         return voice_card(voice, target.usage())
-    return encoder_card(source, _evaluation(source, data)) if target.is_shared or source.branch else None
+    return encoder_card(pretrained, _evaluation(pretrained, data)) if target.is_shared or pretrained.branch else None
 
 
-def _with_styles(choice: Choice, source: Pretrained, asked: PathLike | None) -> Voice | None:
+def _with_styles(choice: Choice, pretrained: Pretrained, asked: PathLike | None) -> Voice | None:
     """The voice with the styles that are written. A runtime needs one, and Kokoro's own programs read their names."""
     voice, is_for_kokoro = choice.voice, choice.target.name != STYLETTS2
     if asked and not (voice and is_for_kokoro):
         raise InputError("--style is a style of Kokoro's, and goes with an export for Kokoro.")
     if not voice:
         return None
-    styles, language = voice.styles, next((spec.language for spec in source.specs.values()), "en")
+    styles, language = voice.styles, next((spec.language for spec in pretrained.specs.values()), "en")
     if asked or (choice.target.is_for_a_runtime and not styles):
         name, vectors = choose_style(styles, asked, language, voice.is_tuned)
         styles = {Path(name).stem: vectors}
     if not choice.target.is_for_a_runtime:
         styles = {with_language_letter(name, language): vectors for name, vectors in styles.items()}
-    return replace(voice, encoder=source, styles=styles)
+    return replace(voice, encoder=pretrained, styles=styles)
 
 
-def _corpus_for_words(source: Pretrained, mixture: Mixture | None, lang: str | None) -> Corpus | None:
+def _corpus_for_words(pretrained: Pretrained, mixture: Mixture | None, lang: str | None) -> Corpus | None:
     """The voice's own corpus, or else the largest under data/ in its language."""
-    if not source.specs:
+    if not pretrained.specs:
         return None
-    language = base_language((source.text_spec(lang) if lang else next(iter(source.specs.values()))).language)
+    language = base_language((pretrained.text_spec(lang) if lang else next(iter(pretrained.specs.values()))).language)
     corpora = map(Corpus, mixture.paths if mixture else corpora_in(Path("data")))
     alike = [corpus for corpus in corpora if base_language(corpus.manifest.language) == language]
     return max(alike, key=lambda corpus: corpus.manifest.counts.train.words, default=None)
@@ -252,26 +256,26 @@ def _ood_lines(corpus: Corpus | None, training_data: TrainingData) -> Iterator[s
     return out_of_distribution_lines(texts, corpus.manifest.counts.train.sentences if corpus else 0)
 
 
-def _warn_if_unfit(source: Pretrained) -> None:
-    layers = source.encoder.shape.layers
-    if layers < source.planned_layers:
+def _warn_if_unfit(pretrained: Pretrained) -> None:
+    layers = pretrained.encoder.shape.layers
+    if layers < pretrained.planned_layers:
         warn(
-            f"at step {source.step:,} the run has grown to {layers} of its {source.planned_layers} layers, and so has "
-            "this export. Let `plbert train` finish for the whole model."
+            f"at step {pretrained.step:,} the run has grown to {layers} of its {pretrained.planned_layers} layers, "
+            "and so has this export. Let `plbert train` finish for the whole model."
         )
-    advice = isinstance(source.origin, Checkpoint) and advise_from_saved(source.origin)
+    advice = isinstance(pretrained.origin, Checkpoint) and advise_from_saved(pretrained.origin)
     if advice and advice.fault:
         warn(f"{advice.fault} {advice.next_step}")
 
 
-def _evaluation(source: Pretrained, data: Paths) -> Evaluation | None:
+def _evaluation(pretrained: Pretrained, data: Paths) -> Evaluation | None:
     """The metrics of these weights if the corpus is available, or else the run's latest validation."""
-    if not isinstance(source.origin, Checkpoint):
+    if not isinstance(pretrained.origin, Checkpoint):
         return None
-    latest = source.origin.state.eval
-    if not latest or latest.step != source.step:
+    latest = pretrained.origin.state.eval
+    if not latest or latest.step != pretrained.step:
         try:
-            return evaluate_checkpoint(source.origin, data)
+            return evaluate_checkpoint(pretrained.origin, data)
         except InputError as error:
-            warn(f"the model card has no metrics for step {source.step}: {error}")
+            warn(f"the model card has no metrics for step {pretrained.step}: {error}")
     return latest

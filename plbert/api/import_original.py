@@ -51,35 +51,37 @@ def import_original(
 
 
 def _import_checkpoint(path: Path, out: Path, config: Path | None, token_maps: Path | None) -> dict[str, Any]:
-    source = open_encoder(path, config=config, token_maps=token_maps)
-    tokens = original.token_map_of(source.word_classes)
-    tensors = {f"encoder.{name}": tensor for name, tensor in source.encoder.state_dict().items()}
-    if source.phoneme_head:
-        tensors["phoneme_head.weight"], tensors["phoneme_head.bias"] = (part.clone() for part in source.phoneme_head)
-    if source.word_head and source.word_classes:
-        rows = torch.tensor([source.word_classes.get(word, -1) for word in tokens.words])
-        weight, bias = source.word_head
+    pretrained = open_encoder(path, config=config, token_maps=token_maps)
+    tokens = original.token_map_of(pretrained.word_classes)
+    tensors = {f"encoder.{name}": tensor for name, tensor in pretrained.encoder.state_dict().items()}
+    if pretrained.phoneme_head:
+        tensors["phoneme_head.weight"], tensors["phoneme_head.bias"] = (
+            part.clone() for part in pretrained.phoneme_head
+        )
+    if pretrained.word_head and pretrained.word_classes:
+        rows = torch.tensor([pretrained.word_classes.get(word, -1) for word in tokens.words])
+        weight, bias = pretrained.word_head
         tensors["word_head.weight"] = weight[rows] * (rows >= 0)[:, None]
         tensors["word_head.bias"] = bias[rows] * (rows >= 0)
-    elif source.word_head:
+    elif pretrained.word_head:
         warn("the word head is left out: without token_maps.pkl its rows have no words. Name it with --token-maps.")
     with atomic_folder(out.resolve()) as draft:
         (draft / WEIGHTS).write_bytes(safetensors.torch.save(tensors))
-        maps = Maps(source.symbols, tokens)
+        maps = Maps(pretrained.symbols, tokens)
         maps.save(draft)
         ImportedState(
             plbert=__version__,
-            step=source.step,
-            config=ImportedConfig(model=source.full_shape),
-            layers=source.encoder.shape.layers,
+            step=pretrained.step,
+            config=ImportedConfig(model=pretrained.full_shape),
+            layers=pretrained.encoder.shape.layers,
             fingerprints=maps.fingerprints,
             checksums={WEIGHTS: checksum(draft / WEIGHTS)},
         ).write(draft / STATE)
     heads = [name for name in ("phoneme_head", "word_head") if f"{name}.bias" in tensors]
     return {
         "out": str(out),
-        "step": source.step,
-        "symbols": len(source.symbols),
+        "step": pretrained.step,
+        "symbols": len(pretrained.symbols),
         "classes": len(tokens),
         "heads": heads,
     }

@@ -38,21 +38,21 @@ def has_written_words(mixture: Mixture) -> bool:
     return all(corpus.text.g2p != VERBATIM or corpus.manifest.settings.phoneme_column for corpus in corpora)
 
 
-def with_text_branch(source: Pretrained, name: str, mixture: Mixture | None) -> Pretrained:
+def with_text_branch(pretrained: Pretrained, name: str, mixture: Mixture | None) -> Pretrained:
     """`name` is "auto", a text model on the Hub, or its folder."""
     if not mixture:
         raise InputError("--text-model learns the words from a corpus. Name one with --data.")
     if not has_written_words(mixture):
         raise InputError(f"--text-model needs written words, and {mixture} was built from phonemes alone.")
     corpora = list(mixture.corpora.values())
-    source = source.reading(mixture)
+    pretrained = pretrained.reading(mixture)
     if name == "auto":
         name = MULTILINGUAL_BERT
         tell(f"The text model is multilingual BERT, from {name}. It takes 714 MB; --text-model none does without.")
     tokenizer, model = open_text_model(name)
     tell(f"Learning how the words of {mixture} are written.")
-    sounds = make_sound_map(corpora, source.symbols)
-    settings, tensors = compile_branch(sounds, source.symbols, corpora[0].text.rules, tokenizer, model)
+    sounds = make_sound_map(corpora, pretrained.symbols)
+    settings, tensors = compile_branch(sounds, pretrained.symbols, corpora[0].text.rules, tokenizer, model)
     module = TextBranch(settings, tensors)
 
     held_out = [row for corpus in corpora for row in sampled(corpus.validation, _HELD_OUT_WORDS // len(corpora))]
@@ -62,14 +62,14 @@ def with_text_branch(source: Pretrained, name: str, mixture: Mixture | None) -> 
         layer=settings["layers"],
         known_words=len(sounds.words),
         pieces=len(tensors["embeddings"]),
-        **_held_out_scores(module, held_out, source.symbols, Pieces(tokenizer)),
+        **_held_out_scores(module, held_out, pretrained.symbols, Pieces(tokenizer)),
     )
     _warn_if_weak(record)
     fitted = [row for corpus in corpora for row in sampled(corpus.train, 8 * _FITTED_WORDS // len(corpora))][::8]
-    tensors |= _principal_components(module, fitted or held_out, source.symbols)
+    tensors |= _principal_components(module, fitted or held_out, pretrained.symbols)
     module = TextBranch(settings | {"gain": _GAIN, "fingerprint": weights_sha256(tensors)}, tensors)
-    projection = torch.zeros(source.encoder.shape.hidden, module.dimensions)
-    return replace(source, branch=Branch(module, sounds, record, projection))
+    projection = torch.zeros(pretrained.encoder.shape.hidden, module.dimensions)
+    return replace(pretrained, branch=Branch(module, sounds, record, projection))
 
 
 def _as_ids(rows: Sequence[Utterance], table: SymbolTable) -> tuple[Tensor, Tensor]:

@@ -32,27 +32,27 @@ class Choice(NamedTuple):
 
 
 def choose_target(
-    source: Pretrained, own: Voice | None, mixture: Mixture | None, to: str | None, checkpoint: PathLike | None
+    pretrained: Pretrained, own: Voice | None, mixture: Mixture | None, to: str | None, checkpoint: PathLike | None
 ) -> Choice:
     """An encoder that came out of a voice goes back into it. Any other goes into the voice of its corpus."""
     if to and to not in TARGETS:
         raise InputError(f"--to takes {', '.join(TARGETS)}, not {to!r}.{suggest(to, TARGETS)}")
-    native = KOKORO if is_kokoros(source.symbols) else STYLETTS2
+    native = KOKORO if is_kokoros(pretrained.symbols) else STYLETTS2
     name = recorded_name(str(checkpoint)) if checkpoint else None
     target = TARGETS[to or (kind_of(name) if name in (KOKORO, STYLETTS2) else native)]
     if not target.takes_tts_checkpoint:
         if checkpoint:
             raise InputError("--tts-checkpoint goes with --to styletts2 or --to kokoro.")
         return Choice(target, None)
-    if not target.reads(source) and (name or target.name != STYLETTS2):
-        raise _for_the_other_voice(target, source, mixture)
-    if not target.reads(source):
+    if not target.reads(pretrained) and (name or target.name != STYLETTS2):
+        raise _for_the_other_voice(target, pretrained, mixture)
+    if not target.reads(pretrained):
         return Choice(target, None)
     if own and (not name or Path(name) == own.checkpoint.path.resolve()):
         voice: Voice | None = own
     else:
-        name = name or only_voice(_corpora(source, mixture)) or (KOKORO if native == KOKORO else None)
-        voice = Voice(source, TtsCheckpoint.read(checkpoint_of(name)), stock=name) if name else None
+        name = name or only_voice(_corpora(pretrained, mixture)) or (KOKORO if native == KOKORO else None)
+        voice = Voice(pretrained, TtsCheckpoint.read(checkpoint_of(name)), stock=name) if name else None
         if voice and voice.checkpoint.has_text_branch:
             raise InputError(
                 f"{name} was fine-tuned with a text branch, and another encoder would undo that. "
@@ -62,28 +62,28 @@ def choose_target(
     return Choice(target, voice)
 
 
-def default_out(source: Pretrained, target: type[Target], has_recordings: bool) -> Path:
+def default_out(pretrained: Pretrained, target: type[Target], has_recordings: bool) -> Path:
     """`voices/tr` for `runs/tr`, with a suffix for anything but the plain voice."""
-    run = Run.around(source.origin) if isinstance(source.origin, Checkpoint) else None
-    if source.adopted:
-        name = Run.default_for(source.adopted.paths).path.name
+    run = Run.around(pretrained.origin) if isinstance(pretrained.origin, Checkpoint) else None
+    if pretrained.adopted:
+        name = Run.default_for(pretrained.adopted.paths).path.name
     else:
-        name = (run.path if run else source.folder).resolve().name.removesuffix(".pth")
-    if not (target.takes_tts_checkpoint and target.reads(source)) or target.is_for_a_runtime:
+        name = (run.path if run else pretrained.folder).resolve().name.removesuffix(".pth")
+    if not (target.takes_tts_checkpoint and target.reads(pretrained)) or target.is_for_a_runtime:
         return VOICES_FOLDER / f"{name}-{target.name}"
-    if isinstance(source.origin, Export):
-        suffix = "finetune" if has_recordings else "tuned" if source.voice_file else target.name
+    if isinstance(pretrained.origin, Export):
+        suffix = "finetune" if has_recordings else "tuned" if pretrained.voice_file else target.name
         return VOICES_FOLDER / f"{name}-{suffix}"
     return VOICES_FOLDER / name
 
 
-def _corpora(source: Pretrained, mixture: Mixture | None) -> list[CorpusIdentity]:
-    return list((source.corpora or (mixture.identities if mixture else {})).values())
+def _corpora(pretrained: Pretrained, mixture: Mixture | None) -> list[CorpusIdentity]:
+    return list((pretrained.corpora or (mixture.identities if mixture else {})).values())
 
 
-def rebuild_command(voice: str, source: Pretrained, mixture: Mixture | None) -> str:
+def rebuild_command(voice: str, pretrained: Pretrained, mixture: Mixture | None) -> str:
     """The commands that make a corpus from the same text for another voice, and train on it."""
-    corpus = next(iter(_corpora(source, mixture)), None)
+    corpus = next(iter(_corpora(pretrained, mixture)), None)
     language = base_language(corpus.language) if corpus else "CODE"
     names = [record.name for record in corpus.sources] if corpus else []
     files = [name for name in names if Path(name).exists() or not _DUMP_PART.match(name)]  # a dump is fetched again
@@ -93,9 +93,9 @@ def rebuild_command(voice: str, source: Pretrained, mixture: Mixture | None) -> 
     return f"{shlex.join(build)} && plbert train --data {data} && plbert export --run runs/{language}-{voice}"
 
 
-def _for_the_other_voice(target: type[Target], source: Pretrained, mixture: Mixture | None) -> InputError:
+def _for_the_other_voice(target: type[Target], pretrained: Pretrained, mixture: Mixture | None) -> InputError:
     if target.name == STYLETTS2:
         problem = "This encoder has Kokoro's symbols, which StyleTTS2 reads as other sounds."
-        return InputError(f"{problem} For StyleTTS2, run: {rebuild_command(STYLETTS2, source, mixture)}")
+        return InputError(f"{problem} For StyleTTS2, run: {rebuild_command(STYLETTS2, pretrained, mixture)}")
     problem = "This encoder doesn't have Kokoro's symbols, and the rest of the voice reads the same ids."
-    return InputError(f"{problem} For Kokoro, run: {rebuild_command(KOKORO, source, mixture)}")
+    return InputError(f"{problem} For Kokoro, run: {rebuild_command(KOKORO, pretrained, mixture)}")

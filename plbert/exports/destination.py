@@ -52,13 +52,15 @@ class Destination:
                 effect = "could be loaded instead of the export" if is_loadable else "upsets the loader"
                 raise InputError(f"{entry} is not from plbert and {effect}. Move it away, or choose another --out.")
 
-    def branch_to_keep(self, source: Pretrained, text_model: str | None) -> Branch | None:
+    def branch_to_keep(self, pretrained: Pretrained, text_model: str | None) -> Branch | None:
         """The earlier export's text branch. Checkpoints don't hold it, so it is never dropped or exchanged."""
         earlier = self.earlier
         if not earlier or not earlier.text_branch or earlier.to in RUNTIMES:
             return None
-        then, now = ({name: corpus.fingerprint for name, corpus in side.corpora.items()} for side in (earlier, source))
-        if then != now or earlier.fingerprints["symbols"] != source.symbols.fingerprint:
+        then, now = (
+            {name: corpus.fingerprint for name, corpus in side.corpora.items()} for side in (earlier, pretrained)
+        )
+        if then != now or earlier.fingerprints["symbols"] != pretrained.symbols.fingerprint:
             change = "is for another corpus"
         elif text_model != earlier.text_branch.model:
             change = f"reads with {text_model}" if text_model else "has none"
@@ -72,7 +74,7 @@ class Destination:
         )
 
     def check_fine_tune_survives(
-        self, source: Pretrained, fingerprints: Mapping[str, str], has_new_words: bool
+        self, pretrained: Pretrained, fingerprints: Mapping[str, str], has_new_words: bool
     ) -> None:
         """A fine-tune's checkpoints are spoken with the export's shape, symbols, pipeline and text branch."""
         if not self.earlier or not (self._out / LOG_FOLDER).is_dir():
@@ -80,8 +82,8 @@ class Destination:
         compared = [name for name in self.earlier.fingerprints if name != "token_map"]
         compared = [name for name in compared if not (has_new_words and name.startswith("pipeline"))]
         is_same = all(fingerprints.get(name) == self.earlier.fingerprints[name] for name in compared)
-        is_same &= self.earlier.shape == source.encoder.shape
-        if not is_same or bool(self.earlier.text_branch) != bool(source.branch):
+        is_same &= self.earlier.shape == pretrained.encoder.shape
+        if not is_same or bool(self.earlier.text_branch) != bool(pretrained.branch):
             raise InputError(
                 f"A fine-tune has begun in {self._out / LOG_FOLDER}, and its checkpoints would not fit this export. "
                 "Choose another --out."

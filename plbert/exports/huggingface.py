@@ -31,7 +31,7 @@ class HuggingFace(EncoderTarget):
     def write(self, folder: Path) -> None:
         from transformers import AlbertConfig
 
-        encoder, table = self.source.encoder, self.source.symbols
+        encoder, table = self.pretrained.encoder, self.pretrained.symbols
         bounds: dict[str, Any] = {"pad_token_id": 0, "bos_token_id": 0, "eos_token_id": 0}
         config = AlbertConfig(**albert_settings(encoder.shape, len(table)), **bounds, architectures=["AlbertModel"])
         config.save_pretrained(folder)
@@ -44,7 +44,7 @@ class HuggingFace(EncoderTarget):
 
         logging.disable_progress_bar()
         model, report = AutoModel.from_pretrained(folder, output_loading_info=True)
-        table = self.source.symbols
+        table = self.pretrained.symbols
         single = (symbol for symbol in table.symbols[1:] if table.locate(symbol) == [(0, symbol)])
         sample = (JOINER if table.has_long_phones else "").join(single)
         ids = AutoTokenizer.from_pretrained(folder)(sample).input_ids

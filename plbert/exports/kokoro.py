@@ -38,14 +38,14 @@ class AdaptedKokoro(EncoderTarget):
     is_shared = True
 
     def write(self, folder: Path) -> None:
-        voice, encoder = self.job.voice, self.source
+        voice, encoder = self.job.voice, self.pretrained
         assert voice
         _write_voice(voice, voice.whole.in_16_bits(), folder)
         if encoder.branch:
             encoder.branch.write(folder, albert_settings(encoder.encoder.shape, len(encoder.symbols)), KOKORO_WEIGHTS)
 
     def load_back(self, folder: Path) -> list[Forward]:
-        return [_loaded_encoder(folder, self.source)]
+        return [_loaded_encoder(folder, self.pretrained)]
 
 
 class Kokoro(StyleTTS2):
@@ -57,8 +57,8 @@ class Kokoro(StyleTTS2):
     loads_at_second_stage = False
 
     @classmethod
-    def reads(cls, source: Pretrained) -> bool:
-        return is_kokoros(source.symbols)
+    def reads(cls, pretrained: Pretrained) -> bool:
+        return is_kokoros(pretrained.symbols)
 
     @classmethod
     def check_fits(cls, checkpoint: TtsCheckpoint | None) -> None:
@@ -81,7 +81,10 @@ class Kokoro(StyleTTS2):
         checkpoint.write_for_kokoro_recipe(file)
 
     def load_back(self, folder: Path) -> list[Forward]:
-        return [_loaded_encoder(folder, self.source), *([] if self.source.branch else super().load_back(folder))]
+        return [
+            _loaded_encoder(folder, self.pretrained),
+            *([] if self.pretrained.branch else super().load_back(folder)),
+        ]
 
 
 def _write_voice(voice: Voice, checkpoint: TtsCheckpoint, folder: Path) -> None:

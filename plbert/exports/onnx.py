@@ -33,15 +33,15 @@ class Onnx(HuggingFace):
         pass
 
     def write(self, folder: Path) -> None:
-        if self.source.branch:
-            write_plbert_dir(self.source, folder)
+        if self.pretrained.branch:
+            write_plbert_dir(self.pretrained, folder)
             _trace_graph(folder)
         else:
             super().write(folder)
-            _write_graph(self.source.encoder, folder)
+            _write_graph(self.pretrained.encoder, folder)
 
     def load_back(self, folder: Path) -> list[Forward]:
-        others = [load_with_own_loader(folder)] if self.source.branch else super().load_back(folder)
+        others = [load_with_own_loader(folder)] if self.pretrained.branch else super().load_back(folder)
         return [*others, _load_graph(folder)]
 
 

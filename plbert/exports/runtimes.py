@@ -66,14 +66,14 @@ class Runtime(Target):
         super().__init__(job)
         assert job.voice
         self._voice, self.styles = job.voice, job.voice.styles
-        self.languages = [spec.language for spec in self.source.specs.values()] or ["en"]
+        self.languages = [spec.language for spec in self.pretrained.specs.values()] or ["en"]
         sentences = job.sentences or [_SPARE_SENTENCE]
         texts = [min(sentences, key=len), " ".join([*sentences] * _LONG_SENTENCE)[:_LONG_SENTENCE]]
-        self._sentences = [self.source.symbols.bounded_ids(text[:_LONG_SENTENCE]) for text in texts]
+        self._sentences = [self.pretrained.symbols.bounded_ids(text[:_LONG_SENTENCE]) for text in texts]
 
     @classmethod
-    def reads(cls, source: Pretrained) -> bool:
-        return Kokoro.reads(source)
+    def reads(cls, pretrained: Pretrained) -> bool:
+        return Kokoro.reads(pretrained)
 
     @classmethod
     def check_fits(cls, checkpoint: TtsCheckpoint | None) -> None:
@@ -119,7 +119,7 @@ speech = [kokoro.create(sentence, {style}, is_phonemes=True, trim=False)[0] for 
 samples = np.concatenate(speech)"""
 
     def metadata(self) -> dict[str, str]:
-        return {"kokoro_config": json.dumps({"vocab": vocabulary_of(self.source.symbols)})}
+        return {"kokoro_config": json.dumps({"vocab": vocabulary_of(self.pretrained.symbols)})}
 
     def write_styles_and_symbols(self, folder: Path) -> None:
         """The symbols are in the metadata."""
@@ -161,7 +161,7 @@ samples = tts.generate("", request).samples"""
         # For n symbols it reads row n of a style, where Kokoro reads row n - 1.
         shifted = [np.concatenate([vectors[:1], vectors[:-1]]) for vectors in self.styles.values()]
         np.stack(shifted).tofile(folder / STYLE_FILES[self.name])
-        symbols = {"$": 0} | vocabulary_of(self.source.symbols)
+        symbols = {"$": 0} | vocabulary_of(self.pretrained.symbols)
         write_text(folder / "tokens.txt", "".join(f"{symbol} {index}\n" for symbol, index in symbols.items()))
         if self._words:
             sayable = {word: sounds for word, sounds in self._words.phonemes.items() if symbols.keys() >= set(sounds)}

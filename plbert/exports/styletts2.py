@@ -46,8 +46,8 @@ class StyleTTS2(EncoderTarget):
     loads_at_second_stage = True  # `pretrained_model`, in place of the user's own first stage
 
     @classmethod
-    def reads(cls, source: Pretrained) -> bool:
-        return not is_kokoros(source.symbols)
+    def reads(cls, pretrained: Pretrained) -> bool:
+        return not is_kokoros(pretrained.symbols)
 
     @classmethod
     def check_fits(cls, checkpoint: TtsCheckpoint | None) -> None:
@@ -71,22 +71,22 @@ class StyleTTS2(EncoderTarget):
             settings["pretrained_model"] = named(self.patched_checkpoint)
             settings |= {"second_stage_load_pretrained": self.loads_at_second_stage, "load_only_params": True}
             # A fine-tune from another encoder gets another folder, so that none starts from the other's first stage.
-            settings["log_dir"] = named(self.job.out / LOG_FOLDER / self.source.sha256[:8])
+            settings["log_dir"] = named(self.job.out / LOG_FOLDER / self.pretrained.sha256[:8])
             if self.name == STYLETTS2:  # its style diffusion reads the encoder's states, and must learn the new ones
                 settings["loss_params.diff_epoch"] = 0
-        if len(self.source.symbols) != len(STOCK_SYMBOLS):
-            settings["model_params.n_token"] = len(self.source.symbols)
+        if len(self.pretrained.symbols) != len(STOCK_SYMBOLS):
+            settings["model_params.n_token"] = len(self.pretrained.symbols)
         return settings | (finetune.settings(self.job.out) if finetune else {})
 
     def write(self, folder: Path) -> None:
-        write_plbert_dir(self.source, folder)
+        write_plbert_dir(self.pretrained, folder)
         if self.job.voice and self.patched_checkpoint:
             self.write_starting_point(self.job.voice.whole, folder / self.patched_checkpoint.name)
         self.job.training_data.write(folder)
         if self.job.finetune:
             self.job.finetune.write(folder, self.settings)
-        if not self.source.symbols.is_stock:
-            write_text(folder / TABLE_MODULE, _table_module(self.source.symbols))
+        if not self.pretrained.symbols.is_stock:
+            write_text(folder / TABLE_MODULE, _table_module(self.pretrained.symbols))
         shutil.copyfile(launcher.__file__, folder / LAUNCHER)
 
     def write_starting_point(self, checkpoint: TtsCheckpoint, file: Path) -> None:
@@ -94,7 +94,7 @@ class StyleTTS2(EncoderTarget):
         checkpoint.write_for_styletts2(file)
 
     def load_back(self, folder: Path) -> list[Forward]:
-        if self.source.branch:
+        if self.pretrained.branch:
             return [load_with_own_loader(folder)]
         problems, model, arriving = _inspect(folder)
         if problems or model is None:
@@ -109,8 +109,8 @@ class StyleTTS2(EncoderTarget):
         start = f"python {quoted(Path(str(self.settings['PLBERT_dir']), LAUNCHER))}"
         lines.append(f"To fine-tune, run in {self.recipe}:")
         lines += [f"  {start} {script}{'' if finetune else ' --config_path YOUR_CONFIG'}" for script in self.scripts]
-        lines += _describe_table(self.source.symbols, out)
-        if not self.reads(self.source):
+        lines += _describe_table(self.pretrained.symbols, out)
+        if not self.reads(self.pretrained):
             lines.append(
                 "This encoder has Kokoro's symbols, so it suits only a StyleTTS2 that is trained from scratch. "
                 "For a pretrained one, build the corpus with --voice styletts2."
@@ -120,27 +120,27 @@ class StyleTTS2(EncoderTarget):
                 "Beware: train_finetune.py loads `pretrained_model` after this folder, and the English encoder in that "
                 "file then replaces yours, silently. To fine-tune, export again with --tts-checkpoint FILE."
             )
-            hidden = self.source.encoder.shape.hidden
+            hidden = self.pretrained.encoder.shape.hidden
             if hidden != Shape().hidden:
                 lines.append(f"The hidden size is {hidden}, and published checkpoints need 768. That flag widens it.")
         return lines
 
 
-def stock_settings(source: Pretrained) -> dict[str, Any]:
+def stock_settings(pretrained: Pretrained) -> dict[str, Any]:
     """The arguments of `AlbertConfig` for a stock loader. With a text branch they make it fail, and say why."""
-    settings = albert_settings(source.encoder.shape, len(source.symbols))
-    return settings | ({"hidden_act": _NEEDS_OWN_LOADER} if source.branch else {})
+    settings = albert_settings(pretrained.encoder.shape, len(pretrained.symbols))
+    return settings | ({"hidden_act": _NEEDS_OWN_LOADER} if pretrained.branch else {})
 
 
-def write_plbert_dir(source: Pretrained, folder: Path) -> None:
-    write_text(folder / CONFIG, yaml.safe_dump({"model_params": stock_settings(source)}, sort_keys=False))
+def write_plbert_dir(pretrained: Pretrained, folder: Path) -> None:
+    write_text(folder / CONFIG, yaml.safe_dump({"model_params": stock_settings(pretrained)}, sort_keys=False))
     # The loader deletes the position ids, and fails if they aren't there.
-    weights = encoder_tensors(source) | {_POSITION_IDS: torch.arange(MAX_POSITIONS)[None]}
-    name = f"step_{source.step}.t7"
+    weights = encoder_tensors(pretrained) | {_POSITION_IDS: torch.arange(MAX_POSITIONS)[None]}
+    name = f"step_{pretrained.step}.t7"
     with (folder / name).open("wb") as file:
-        torch.save({"net": {_PREFIX + key: tensor for key, tensor in weights.items()}, "step": source.step}, file)
-    if source.branch:
-        source.branch.write(folder, albert_settings(source.encoder.shape, len(source.symbols)), name)
+        torch.save({"net": {_PREFIX + key: tensor for key, tensor in weights.items()}, "step": pretrained.step}, file)
+    if pretrained.branch:
+        pretrained.branch.write(folder, albert_settings(pretrained.encoder.shape, len(pretrained.symbols)), name)
 
 
 def load_with_own_loader(folder: Path) -> Forward:

@@ -27,7 +27,7 @@ _TOLERANCE = 1e-3  # of the states' size: rounding stays far below it, and any w
 
 @dataclass(frozen=True)
 class ExportJob:
-    source: Pretrained
+    pretrained: Pretrained
     out: Path
     sentences: Sequence[str] = ()  # real phonemes, for the check
     voice: Voice | None = None  # that the encoder is in
@@ -46,10 +46,10 @@ class Target(ABC):
 
     def __init__(self, job: ExportJob) -> None:
         self.job = job
-        self.source = job.source
+        self.pretrained = job.pretrained
 
     @classmethod
-    def reads(cls, source: Pretrained) -> bool:
+    def reads(cls, pretrained: Pretrained) -> bool:
         """Whether the target's pretrained voice reads the encoder's ids as the same sounds."""
         return True
 
@@ -94,16 +94,16 @@ class EncoderTarget(Target):
         """The largest difference in fp32 from our own encoder, on random ids and on real sentences, with padding."""
         random, largest, models = torch.Generator().manual_seed(0), 0.0, self.load_back(folder)
         batches = [
-            [torch.randint(len(self.source.symbols), (length,), generator=random) for length in lengths]
+            [torch.randint(len(self.pretrained.symbols), (length,), generator=random) for length in lengths]
             for lengths in ([3], [40, 17, 5], [MAX_POSITIONS])
         ]
-        sentences = [torch.tensor(self.source.symbols.bounded_ids(text)) for text in self.job.sentences]
+        sentences = [torch.tensor(self.pretrained.symbols.bounded_ids(text)) for text in self.job.sentences]
         for rows in filter(None, [*batches, sentences]):
             ids = pad_sequence(rows, batch_first=True)
             mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
-            ours = self.source.model(ids, mask)
-            if self.source.branch:
-                ours = torch.cat([ours, self.source.branch.module(ids, mask)], dim=-1)
+            ours = self.pretrained.model(ids, mask)
+            if self.pretrained.branch:
+                ours = torch.cat([ours, self.pretrained.branch.module(ids, mask)], dim=-1)
             for model in models:
                 difference = float((ours - model(ids, mask))[mask > 0].abs().max())
                 if not difference <= _TOLERANCE * float(ours[mask > 0].abs().max()):

@@ -19,21 +19,21 @@ from plbert.voice.published import PUBLISHED
 
 def write_export(target: Target, inputs: Sequence[Path], card: str | None) -> tuple[ExportRecord, float]:
     """Returns the export's record, and how far its states are from ours. `inputs` are never replaced."""
-    source, job, voice = target.source, target.job, target.job.voice
+    pretrained, job, voice = target.pretrained, target.job, target.job.voice
     outdated: set[str] = set()
     with atomic_folder(job.out.resolve(), outdated) as draft:
         target.write(draft)
         if card:
             write_text(draft / CARD, card)
-        _write_maps(source, draft, has_token_map=not (voice and target.is_shared))
+        _write_maps(pretrained, draft, has_token_map=not (voice and target.is_shared))
         difference = target.check(draft)
         fingerprints = content_fingerprints(draft)
         voice_sha256 = voice.sha256 if voice and target.is_for_a_runtime else None
         destination = Destination(job.out, target.name, inputs, voice_sha256)
         destination.check_fine_tune_survives(
-            source, fingerprints, has_new_words=bool(source.own_specs and not source.adopted)
+            pretrained, fingerprints, has_new_words=bool(pretrained.own_specs and not pretrained.adopted)
         )
-        kept = destination.make_room(draft, source.sha256)
+        kept = destination.make_room(draft, pretrained.sha256)
         outdated |= destination.replaceable - kept
         checksums, patched = {}, {}
         if destination.earlier:
@@ -41,20 +41,20 @@ def write_export(target: Target, inputs: Sequence[Path], card: str | None) -> tu
             patched = {name: sha for name, sha in destination.earlier.tts_checkpoints.items() if name in kept}
         checksums |= {file.relative_to(draft).as_posix(): checksum(file) for file in draft.rglob("*") if file.is_file()}
         if target.patched_checkpoint:
-            patched[target.patched_checkpoint.name] = source.sha256
+            patched[target.patched_checkpoint.name] = pretrained.sha256
         record = ExportRecord(
             plbert=__version__,
             to=target.name,
-            step=source.step,
-            encoder_sha256=source.sha256,
-            shape=source.encoder.shape,
+            step=pretrained.step,
+            encoder_sha256=pretrained.sha256,
+            shape=pretrained.encoder.shape,
             fingerprints=fingerprints,
-            corpora=source.corpora,
+            corpora=pretrained.corpora,
             files=sorted({entry.name for entry in visible_entries(draft)} | (kept - patched.keys())),
             checksums=dict(sorted(checksums.items())),
             tts_checkpoints=patched,
             voice=voice and voice.stock,
-            text_branch=source.branch.record if source.branch else None,
+            text_branch=pretrained.branch.record if pretrained.branch else None,
             tuned=bool(voice and voice.is_tuned),
             styles=list(voice.styles) if voice else [],
             adaptations=list(voice.adaptations) if voice else [],
@@ -82,13 +82,13 @@ def _without_private_names(record: ExportRecord) -> ExportRecord:
     return record.model_copy(update={"corpora": corpora, "voice": published(record.voice), "text_branch": branch})
 
 
-def _write_maps(source: Pretrained, folder: Path, has_token_map: bool) -> None:
+def _write_maps(pretrained: Pretrained, folder: Path, has_token_map: bool) -> None:
     """A voice needs no token map, whose words come from a text that may be private."""
-    source.symbols.save(folder / "symbols.json")
-    if source.own_specs:
-        save_specs(source.own_specs, folder)
+    pretrained.symbols.save(folder / "symbols.json")
+    if pretrained.own_specs:
+        save_specs(pretrained.own_specs, folder)
     else:
-        for file in spec_files(source.folder):
+        for file in spec_files(pretrained.folder):
             shutil.copyfile(file, folder / file.name)
-    if has_token_map and (source.folder / "token_map.json").is_file():
-        TokenMap.load(source.folder / "token_map.json").save(folder / "token_map.json")
+    if has_token_map and (pretrained.folder / "token_map.json").is_file():
+        TokenMap.load(pretrained.folder / "token_map.json").save(folder / "token_map.json")

@@ -13,10 +13,10 @@ from plbert.model.pretrained import Pretrained
 
 
 @torch.no_grad()
-def transfer(source: Pretrained, model: PLBert, maps: Maps) -> list[str]:
-    """Fills `model`, whose fresh weights stay where the source has none. Returns sentences on what was kept."""
-    weights = source.encoder.state_dict()
-    rows = _symbol_rows(maps.symbols, source.symbols)
+def transfer(pretrained: Pretrained, model: PLBert, maps: Maps) -> list[str]:
+    """Fills `model`, whose fresh weights stay where `pretrained` has none. Returns sentences on what was kept."""
+    weights = pretrained.encoder.state_dict()
+    rows = _symbol_rows(maps.symbols, pretrained.symbols)
     # New symbols start with the standard deviation of the trained ones, or the position would drown them.
     known = weights["symbols.weight"][sorted(set(rows.values()))]
     table = model.encoder.symbols.weight
@@ -24,13 +24,16 @@ def transfer(source: Pretrained, model: PLBert, maps: Maps) -> list[str]:
     model.encoder.load_state_dict(weights | {"symbols.weight": table})
 
     words = {
-        new: source.word_classes[word] for new, word in enumerate(maps.tokens.words) if word in source.word_classes
+        new: pretrained.word_classes[word]
+        for new, word in enumerate(maps.tokens.words)
+        if word in pretrained.word_classes
     }
     moved = sum(new != old for new, old in rows.items())
     return [
-        f"Kept the encoder of {source.folder}, with {len(rows)} of {len(maps.symbols)} symbols ({moved} at new ids).",
-        _carry("phoneme head", source.phoneme_head, model.phoneme_head, rows),
-        _carry("word head", source.word_head, model.word_head, words),
+        f"Kept the encoder of {pretrained.folder}, "
+        f"with {len(rows)} of {len(maps.symbols)} symbols ({moved} at new ids).",
+        _carry("phoneme head", pretrained.phoneme_head, model.phoneme_head, rows),
+        _carry("word head", pretrained.word_head, model.word_head, words),
     ]
 
 

@@ -21,14 +21,14 @@ _FIRST_ROUNDS, _SIFTINGS, _ROUNDS_A_SIFTING = 7, 2, 2
 _TRUSTED_SCORE = 0.8  # a model that has learned from a wrong text lets it fit a little, so such clips stay out
 _FOLDS, _LEAST_TRUSTED_SHARE = 5, 0.25
 _UNSEEN = 1  # the phone number of a sound that the model has not learned; its states are the mean of all speech
-# A text is in doubt if its misfit is over this share of its decoy's: in the whole clip, or in any one stretch.
+# A text is in doubt if its cost is over this share of its decoy's: in the whole clip, or in any one stretch.
 _DOUBTFUL_CLIP, _DOUBTFUL_STRETCH, _STRETCH_FRAMES = 0.7, 1.25, 100
 TOO_SHORT = 99.0  # the score of a clip that is too short to hold its text
 
 
 class Alignment(NamedTuple):
     times: np.ndarray  # [phones, 2]: each one's start and end, in seconds
-    misfit: float  # the sum over all frames
+    cost: float  # the sum over all frames
     score: float  # over 1, the text is in doubt
     doubted: list[int]  # the words that fit worst
 
@@ -83,19 +83,19 @@ class Aligner:
         times = np.column_stack([edges[sounds], edges[sounds + 1]]) / FRAMES_A_SECOND
 
         # Speech that the text lacks is pushed into a pause, so only frames that sound like silence are left out.
-        speech = (path.states >= hmm.STATES_A_PHONE) | (path.misfit > 0)
-        misfit = path.misfit[speech]
-        decoy_misfit = max(decoy.misfit[speech].mean(), 1e-6)
-        stretches = np.convolve(misfit, np.full(_STRETCH_FRAMES, 1 / _STRETCH_FRAMES), "valid")
-        clip_score = misfit.mean() / decoy_misfit / _DOUBTFUL_CLIP
-        stretch_score = stretches.max() / decoy_misfit / _DOUBTFUL_STRETCH
+        speech = (path.states >= hmm.STATES_A_PHONE) | (path.cost > 0)
+        cost = path.cost[speech]
+        decoy_cost = max(decoy.cost[speech].mean(), 1e-6)
+        stretches = np.convolve(cost, np.full(_STRETCH_FRAMES, 1 / _STRETCH_FRAMES), "valid")
+        clip_score = cost.mean() / decoy_cost / _DOUBTFUL_CLIP
+        stretch_score = stretches.max() / decoy_cost / _DOUBTFUL_STRETCH
 
         word_of_frame = np.maximum(0, (example.phones[:-1] == hmm.SILENCE).cumsum() - 1)
         word_of_frame = np.append(word_of_frame, word_of_frame[-1])[path.places[speech]]
         if clip_score < stretch_score and clip_score <= 1:
             word_of_frame = word_of_frame[stretches.argmax() :][:_STRETCH_FRAMES]
         score = float(max(clip_score, stretch_score))
-        return Alignment(times, float(path.misfit.sum()), score, np.unique(word_of_frame).tolist())
+        return Alignment(times, float(path.cost.sum()), score, np.unique(word_of_frame).tolist())
 
     def save(self, path: Path) -> None:
         with atomic_write(path) as draft, draft.open("wb") as file:

@@ -65,7 +65,7 @@ class Path(NamedTuple):
 
     places: np.ndarray  # its phone's index among the example's
     states: np.ndarray
-    misfit: np.ndarray  # how much likelier the best of all states is, in log-likelihood
+    cost: np.ndarray  # how much likelier the best of all states is, in log-likelihood
 
 
 def even_split(example: Example) -> np.ndarray:

@@ -263,7 +263,7 @@ def _align_clip(
     """Aligns each way to read the transcript, and keeps the one that fits best."""
     cepstra = read_features(folder, job.audio_fingerprint).cepstra
     candidates = [(script, aligner.align(Sample(script, cepstra))) for script in scripts]
-    script, alignment = min(candidates, key=lambda candidate: candidate[1].misfit)
+    script, alignment = min(candidates, key=lambda candidate: candidate[1].cost)
     rows = [(phone.label, phone.offset, index) for index, word in enumerate(script.phones) for phone in word]
     labels, offsets, words = map(np.array, zip(*rows, strict=True))
     _save_arrays(phones_file(folder, clip_fingerprint), vars(Phones(labels, offsets, words, alignment.times)))

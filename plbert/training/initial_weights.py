@@ -20,25 +20,25 @@ from plbert.training.tuning.memory import check_model_fits
 
 
 def initial_weights(
-    config: Config, mixture: Mixture, objectives: Sequence[Objective], source: Pretrained | None
+    config: Config, mixture: Mixture, objectives: Sequence[Objective], pretrained: Pretrained | None
 ) -> dict[str, torch.Tensor]:
     check_model_fits(config, mixture, objectives)
     model = PretrainingModel(config, mixture, objectives)
-    initialize(model, config.seed, local=not source)
+    initialize(model, config.seed, local=not pretrained)
     start_at_frequencies(model, *mixture.frequencies(config.mix))
     for objective in objectives:
         if objective.name in model.constants:
-            objective.fit_constants(model.constants[objective.name], _earlier_constants(objective, source))
-    if source:
-        tell("\n".join(transfer(source, model, mixture.maps)))
+            objective.fit_constants(model.constants[objective.name], _earlier_constants(objective, pretrained))
+    if pretrained:
+        tell("\n".join(transfer(pretrained, model, mixture.maps)))
     if len(mixture.paths) > 1:
         tell(_merged(mixture))
     return model.state_dict()
 
 
-def _earlier_constants(objective: Objective, source: Pretrained | None) -> dict[str, torch.Tensor]:
+def _earlier_constants(objective: Objective, pretrained: Pretrained | None) -> dict[str, torch.Tensor]:
     """Those of the run that this one starts from, if it had the same teacher."""
-    origin, prefix = source and source.origin, f"constants.{objective.name}."
+    origin, prefix = pretrained and pretrained.origin, f"constants.{objective.name}."
     if not isinstance(origin, Checkpoint) or not objective.teachers.items() <= origin.state.teachers.items():
         return {}
     saved = read_safetensors(origin.path / WEIGHTS)

@@ -112,8 +112,10 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
     started = time.monotonic()
     checkpoint, damaged = run.newest_sound()
     init_from = _origin(request, run, checkpoint)
-    source = open_encoder(fetch_encoder(init_from), ours=mixture.maps.symbols) if init_from and not checkpoint else None
-    config = _config(request, run, mixture, checkpoint, source, init_from)
+    pretrained = (
+        open_encoder(fetch_encoder(init_from), ours=mixture.maps.symbols) if init_from and not checkpoint else None
+    )
+    config = _config(request, run, mixture, checkpoint, pretrained, init_from)
     verifier.check(mixture, checkpoint, config)
     mixture.shares(config.mix)  # checks the weights' names
     if checkpoint:
@@ -131,15 +133,15 @@ def _plan(request: Request, run: Run, mixture: Mixture) -> Plan:
     else:
         if config.voice.matches_states:
             tell(f"The teacher is the encoder of {config.voice.model}, and our states are kept near its own.")
-        elif not (config.voice.model or source or request.teacher):
+        elif not (config.voice.model or pretrained or request.teacher):
             tell(_WITHOUT_TEACHER)
         if run.exists:
             warn(f"{run.path} has no checkpoint, so it starts from step 0.")
-    weights = resumed.weights if resumed else initial_weights(config, mixture, objectives, source)
+    weights = resumed.weights if resumed else initial_weights(config, mixture, objectives, pretrained)
 
     for path, damage in damaged.items():
         warn(f"{damage} It was moved to {run.set_aside(path)}, and the one before it is used.")
-    origin = {"init_sha256": source.sha256, "earlier_phonemes": phonemes_read(source)} if source else {}
+    origin = {"init_sha256": pretrained.sha256, "earlier_phonemes": phonemes_read(pretrained)} if pretrained else {}
     run.begin(config, mixture, run.record.model_copy(update=origin | {"init_from": init_from}))
     for corpus in mixture.originals.values():
         record_use(corpus, run.path)
@@ -151,15 +153,15 @@ def _config(
     run: Run,
     mixture: Mixture,
     checkpoint: Checkpoint | None,
-    source: Pretrained | None,
+    pretrained: Pretrained | None,
     init_from: str | None,
 ) -> Config:
     run_settings = run.settings(checkpoint) if checkpoint or init_from == run.record.init_from else None
-    start = Start(source.full_shape, carried_over(source, str(init_from), mixture)) if source else None
+    start = Start(pretrained.full_shape, carried_over(pretrained, str(init_from), mixture)) if pretrained else None
     saved = checkpoint.config if checkpoint else None
     has_voice = bool(only_voice(mixture.identities.values()))
     teacher = request.teacher
-    if not teacher and has_voice and run_settings is None and not source and not _names_teacher(request):
+    if not teacher and has_voice and run_settings is None and not pretrained and not _names_teacher(request):
         teacher = AUTO
     has_teacher = (start and start.settings.get("voice.model")) or (saved and saved.voice.model)
     flags = dict(request.settings)
@@ -167,8 +169,8 @@ def _config(
         flags |= teacher_settings(teacher, mixture)
     if saved and run.record.init_from and saved.voice.model == run.record.init_from != init_from:
         flags.setdefault("voice.model", init_from)  # the first model is also the teacher, and it has moved
-    if request.keep_old and source:
-        weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(source.folder))
+    if request.keep_old and pretrained:
+        weights = replay_weights(mixture, request.data, request.keep_old, Checkpoint(pretrained.folder))
         flags = {"mix": {"weights": weights}, **flags}
     preset = "base" if default_device().type == "cuda" else "small"
     return resolve_config(request.config, flags, run_settings, preset, start, sum(mixture.sizes.values()), has_voice)

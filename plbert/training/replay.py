@@ -11,19 +11,19 @@ from plbert.runs.locate import corpora_of, open_folder
 
 
 def with_old_corpora(data: Sequence[str], init_from: str | None) -> Mixture:
-    if not data or not init_from or not isinstance(source := open_folder(init_from), Checkpoint):
+    if not data or not init_from or not isinstance(start := open_folder(init_from), Checkpoint):
         raise InputError("--keep-old needs the new corpora as --data, and a run as --init-from.")
     new = {Corpus(path).fingerprint for path in data}
-    old = [c.path for c in corpora_of(source).originals.values() if c.fingerprint not in new]
+    old = [c.path for c in corpora_of(start).originals.values() if c.fingerprint not in new]
     if not old:
         raise InputError(f"--data already names all corpora of {init_from}. Set mix.weights instead of --keep-old.")
     return Mixture([*data, *old])
 
 
-def replay_weights(mixture: Mixture, data: Sequence[str], share: float, source: Checkpoint) -> dict[str, float]:
+def replay_weights(mixture: Mixture, data: Sequence[str], share: float, start: Checkpoint) -> dict[str, float]:
     """The old corpora divide `share` as they did before, and the new ones the rest."""
-    before = {identity.fingerprint: name for name, identity in source.state.corpora.items()}
-    new, mix = {Corpus(path).fingerprint for path in data}, source.config.mix
+    before = {identity.fingerprint: name for name, identity in start.state.corpora.items()}
+    new, mix = {Corpus(path).fingerprint for path in data}, start.config.mix
     by_size = mixture.shares(Mixing(temperature=mix.temperature))
     weights: dict[str, float] = {}
     for is_new, part in ((True, 1 - share), (False, share)):

@@ -26,11 +26,11 @@ def resolve_config(
     flags: Mapping[str, Any],
     run_settings: Mapping[str, Any] | None,
     default: str,
-    source: Start | None,
+    start: Start | None,
     corpus_phonemes: int = sys.maxsize,
     for_voice: bool = False,
 ) -> Config:
-    """`run_settings` are those of a run that exists, and `source` is the model that a new run starts from."""
+    """`run_settings` are those of a run that exists, and `start` is the model that a new run starts from."""
     from_file = name is not None and name not in PRESETS and Path(name).is_file()
     file = read_yaml(Path(name)) if name and from_file else {}
     stated = (translate(file, str(name)) if is_original(file) else flat(file)) | flat(flags)
@@ -47,26 +47,26 @@ def resolve_config(
     if carries_on:
         values = flat(run_settings or {})
     else:
-        fitting = "base" if source and source.shape.hidden > preset("small")["model.hidden"] else default
+        fitting = "base" if start and start.shape.hidden > preset("small")["model.hidden"] else default
         values = preset(wanted or fitting)
-        if source:
-            values |= flat(read_yaml(shipped("warm_start.yaml"))) | dict(source.settings)
+        if start:
+            values |= flat(read_yaml(shipped("warm_start.yaml"))) | dict(start.settings)
         elif for_voice and values["preset"] == "small" and not {"steps", "minutes"} & stated.keys():
             values |= flat(read_yaml(shipped("for_voice.yaml")))
-    if source:
-        values |= _shape_of_source(source.shape, values, stated)
+    if start:
+        values |= _shape_of_start(start.shape, values, stated)
     config = validated(Config, values | stated, str(name) if from_file else "The settings")
     if carries_on or "steps" in stated:
         return config
     return config.model_copy(update={"steps": steps_for_corpus(config, corpus_phonemes)})
 
 
-def _shape_of_source(source: Shape, values: Mapping[str, Any], stated: Mapping[str, Any]) -> dict[str, Any]:
-    shape = flat({"model": source.model_dump()})
+def _shape_of_start(start: Shape, values: Mapping[str, Any], stated: Mapping[str, Any]) -> dict[str, Any]:
+    shape = flat({"model": start.model_dump()})
     wrong = [key for key, value in shape.items() if stated.get(key, value) != value]
     if wrong:
         problems = [f"{key} is {stated[key]}, but the model of --init-from has {shape[key]}." for key in wrong]
         raise MismatchError(problems, "Leave these settings out: the shape comes from that model.")
     if any(values.get(key, value) != value for key, value in shape.items()):
-        tell(f"The model's shape comes from --init-from: {source}.")
+        tell(f"The model's shape comes from --init-from: {start}.")
     return shape

@@ -61,14 +61,14 @@ def reading_problem(symbols: SymbolTable, mixture: Mixture) -> str | None:
 
 
 class VoiceTeacher:
-    def __init__(self, source: Pretrained, mixture: Mixture, keeps_states: bool = False) -> None:
-        problem = reading_problem(source.symbols, mixture)
+    def __init__(self, pretrained: Pretrained, mixture: Mixture, keeps_states: bool = False) -> None:
+        problem = reading_problem(pretrained.symbols, mixture)
         if problem:
-            raise InputError(f"{source.folder} {problem}")
-        self.encoder = source.encoder.requires_grad_(False)
-        self.symbols = source.symbols
-        self.fingerprint = source.sha256
-        self.spelling = spelling_between(mixture.maps.symbols, source.symbols, mixture.only_language or "")
+            raise InputError(f"{pretrained.folder} {problem}")
+        self.encoder = pretrained.encoder.requires_grad_(False)
+        self.symbols = pretrained.symbols
+        self.fingerprint = pretrained.sha256
+        self.spelling = spelling_between(mixture.maps.symbols, pretrained.symbols, mixture.only_language or "")
         self._keeps_states = keeps_states
         self._projected: dict[object, Tensor] = {}
         self._fitted_on: dict[object, Tensor] = {}  # whole states from fitting the axes, until a step reads those rows

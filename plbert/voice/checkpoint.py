@@ -108,8 +108,8 @@ class TtsCheckpoint:
         if not stated and (folder / CONFIG).is_file():
             stated = read_yaml(folder / CONFIG).get("model_params", {})
             stated = stated if ALBERT_SHAPE_KEYS["hidden"] in stated else {}
-        source = from_albert(self.path, tensors, settings_of(tensors) | stated, self.symbols(ours))
-        return replace(source, origin=Foreign(self.path), is_voice=True)
+        pretrained = from_albert(self.path, tensors, settings_of(tensors) | stated, self.symbols(ours))
+        return replace(pretrained, origin=Foreign(self.path), is_voice=True)
 
     def symbols(self, ours: SymbolTable | None = None) -> SymbolTable | None:
         """A checkpoint names none, so they go by the files beside it and by its form. None leaves it to those files."""

@@ -178,17 +178,17 @@ def _read_export(export: Export) -> Opened:
         )
     advice = f"Export it again into a new folder. If you changed it on purpose, delete its {EXPORT_RECORD}."
     try:
-        source, checkpoint = (
+        pretrained, checkpoint = (
             _read_branched(export, record.text_branch) if record.text_branch else read_foreign(export.path)
         )
     except InputError as error:
         raise MismatchError([f"{export.path} is damaged: {error}"], advice) from error
-    if source.sha256 != record.encoder_sha256:
+    if pretrained.sha256 != record.encoder_sha256:
         raise MismatchError([f"{export.path} is damaged: its weights are not the ones that were exported."], advice)
-    if record.shape not in (None, source.encoder.shape):
-        problem = f"{export.path} is damaged: its config has {source.encoder.shape}, not {record.shape}."
+    if record.shape not in (None, pretrained.encoder.shape):
+        problem = f"{export.path} is damaged: its config has {pretrained.encoder.shape}, not {record.shape}."
         raise MismatchError([problem], advice)
-    return replace(source, origin=export, is_voice=False, step=record.step, voice_file=None), checkpoint
+    return replace(pretrained, origin=export, is_voice=False, step=record.step, voice_file=None), checkpoint
 
 
 def _read_branched(export: Export, record: BranchRecord) -> Opened:

@@ -52,30 +52,30 @@ def hand_off(voice: Voice, texts: Iterable[str] | None) -> Voice:
     )
 
 
-def _holds(checkpoint: TtsCheckpoint, source: Pretrained) -> bool:
+def _holds(checkpoint: TtsCheckpoint, pretrained: Pretrained) -> bool:
     """Whether this is the voice's own encoder, which needs no bridge."""
     theirs = checkpoint.parts["bert"]
-    for name, tensor in source.encoder.state_dict().items():
+    for name, tensor in pretrained.encoder.state_dict().items():
         saved = theirs.get(albert_name(name))
         if saved is None or saved.shape != tensor.shape or not saved.float().equal(tensor.cpu()):
             return False
     return True
 
 
-def _widened(source: Pretrained, checkpoint: TtsCheckpoint) -> Pretrained:
-    shape, hidden = source.encoder.shape, checkpoint.bert_encoder[0].shape[1]
+def _widened(pretrained: Pretrained, checkpoint: TtsCheckpoint) -> Pretrained:
+    shape, hidden = pretrained.encoder.shape, checkpoint.bert_encoder[0].shape[1]
     if hidden % shape.hidden:
         raise InputError(
             f"{checkpoint.path} has an encoder of hidden size {hidden}, and this one has {shape.hidden}. Only a "
             f"size that divides {hidden} can be widened to it. Train with --config small or --config base."
         )
-    if source.branch:  # its loader repeats the states, which is far quicker than a wide encoder
-        return replace(source, branch=source.branch.widened(hidden))
+    if pretrained.branch:  # its loader repeats the states, which is far quicker than a wide encoder
+        return replace(pretrained, branch=pretrained.branch.widened(hidden))
     if hidden == shape.hidden:
-        return source
+        return pretrained
     tell(f"Widening the encoder from {shape.hidden} to {hidden}, which leaves its states as they are.")
     ffn = settings_of(checkpoint.parts["bert"]).get("intermediate_size", 0)
-    return replace(source, encoder=widen(source.encoder, wider_shape(shape, hidden, ffn)))
+    return replace(pretrained, encoder=widen(pretrained.encoder, wider_shape(shape, hidden, ffn)))
 
 
 def sample_phonemes(listed: Sequence[str], mixture: Mixture | None) -> Iterator[str]:
