@@ -61,7 +61,9 @@ def test_a_chapter_and_its_text_give_a_shipped_voice_that_whisper_understands(ru
     text = " ".join(row[-1] for row in rows)
     write("chapter.txt", f"A Heading That Nobody Reads\n\n{text}")
 
-    printed = run_online(sys.executable, "-c", BRIEFLY, "adapt", "chapter.mp3", "--lang", "en", "--whisper", WHISPER)
+    another_speaker = shared("kokoro-voices/af_heart.bin")  # the built-in style is this reader's already
+    options = ["--lang", "en", "--whisper", WHISPER, "--style", another_speaker]
+    printed = run_online(sys.executable, "-c", BRIEFLY, "adapt", "chapter.mp3", *options)
     assert "letters that Whisper gets wrong" in printed
     listed = [line.split("\t") for line in Path("chapter.clips.tsv").read_text("utf-8").splitlines()[1:]]
     used = [cells[4] for cells in listed if not cells[5]]

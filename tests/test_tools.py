@@ -1,4 +1,7 @@
-"""Each benchmark runs to its end on a small input. No figure that depends on the machine is checked."""
+"""Benchmarks run to their end on a small input. No figure that depends on the machine is checked.
+
+bench_adapt, bench_encoders, bench_harm and bench_ship need a trained voice and its judges, and are not run here.
+"""
 
 import importlib
 import re
@@ -59,6 +62,12 @@ def test_the_step_and_the_build(tool, corpus, monkeypatch):
     options = ["--config", "tiny", "--phonemes", 1024, "--rounds", 1]
     assert "plbert is faster by" in tool("bench_train", "--data", corpus, *options)
     assert "words" in tool("bench_corpus", write("a.txt", "\n".join(SENTENCES)), "--words", 2000)
+
+
+@pytest.mark.slow
+def test_the_server_under_load(tool, kokoro_export):
+    printed = tool("bench_serve", kokoro_export / "voices/tr", "--clients", 2, "--requests", 20)
+    assert "20 requests by 2 clients" in printed and ": 0 got other audio" in printed
 
 
 def test_the_reading_of_text(tool):

@@ -23,7 +23,7 @@ _TEXT_ENCODER = ("synthesiser.text_encoder.",)
 _LEAST_SHARE_OF_GAIN = 0.5  # in the spectrum, for a mix to count as like the speaker
 
 
-class VoiceNotUnderstoodError(PlbertError):
+class UnfitVoiceError(PlbertError):
     """No mix is fit to be written."""
 
 
@@ -81,6 +81,11 @@ def choose_mix(
     mixes = [*map(trial.measure, mixes), *[whole] * listener.trusts_timing]
     style_alone = trial.measure(Mix("the style alone", styled, ("prosody", "pronunciation", "sounds")))
     best_gain = max(stock.spectral_error - mix.spectral_error for mix in (*mixes, style_alone))
+    if best_gain <= 0:
+        raise UnfitVoiceError(
+            "On held-out clips, adapting came no closer to the speaker than the voice that it started from. No voice "
+            "was written. If that voice is not this speaker's already, give more recordings or more --minutes."
+        )
     alike = [
         mix for mix in mixes if stock.spectral_error - mix.spectral_error > max(0, _LEAST_SHARE_OF_GAIN * best_gain)
     ]
@@ -90,7 +95,7 @@ def choose_mix(
         best = min(candidates, key=lambda mix: share(trial.hear(mix, clips.all_sentences).errors), default=None)
         if best and not is_clearly_worse(best.errors, stock.errors, listener.margin):
             return best
-    raise VoiceNotUnderstoodError(
+    raise UnfitVoiceError(
         "On held-out text, every voice that sounds like the speaker is understood worse than stock Kokoro. No voice "
         "was written. Give more recordings, or cleaner ones."
     )

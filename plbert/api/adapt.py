@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from plbert.adapting.choosing import VoiceNotUnderstoodError
+from plbert.adapting.choosing import UnfitVoiceError
 from plbert.adapting.job import Job, adapt_model
 from plbert.adapting.listeners import choose_listener, share
 from plbert.adapting.model import AdaptedModel
@@ -197,7 +197,7 @@ def _workspace(out: Path) -> Iterator[Path]:
     with exclusive(folder / "lock", f"Another `plbert adapt` is making {out}. Wait for it, or choose another --out."):
         try:
             yield folder
-        except VoiceNotUnderstoodError:
+        except UnfitVoiceError:
             (folder / PLAN).unlink()
             raise
         finally:
