@@ -20,7 +20,7 @@ _LOWEST_PITCH, _HIGHEST_PITCH = 50, 700
 _VOICED_CONFIDENCE = 0.5
 _SPEECH_LEVEL = 0.07  # the root mean square of a levelled clip's loud frames
 _HIGHEST_PEAK = 0.99
-_NEAR_PEAK, _MOST_NEAR_PEAK = 0.85, 0.04  # unclipped speech has under 0.01 of its samples so near its peak
+_NEAR_PEAK, _MOST_NEAR_PEAK = 0.7, 0.08  # unclipped speech has under 0.04 of its samples so near its peak
 
 
 class Features(NamedTuple):

@@ -64,7 +64,7 @@ def test_too_little_speech_and_a_clip_of_minutes_are_explained():
         soundfile.write(write(f"few/{name}.wav", b""), np.resize(spoken("deniz"), seconds * RATE), RATE)
         write(f"few/{name}.lab", "deniz")
     said = cli("align", "few", "--lang", "tr", "--out", "out", "--workers", 1, status=2).stderr
-    assert "needs 2 minutes" in said and "cut it into sentences" in said and not Path("out").exists()
+    assert "needs 2 minutes" in said and "give its whole text" in said and not Path("out").exists()
 
 
 def test_two_speakers_with_one_clip_name_keep_their_own_text_and_audio():
