@@ -63,6 +63,9 @@ def pieces_to_speak(
     last, pause = Piece("", "", [], []), Pause(0)
     for block in pipeline.blocks(text):
         if isinstance(block, Pause):
+            if pause.then(block).seconds > pauses.LONGEST_SECONDS:  # a long silence comes in parts, to spare memory
+                yield replace(last, pause=pause)
+                last, pause = Piece("", "", [], []), Pause(0)
             pause = pause.then(block)
             continue
         pause = pause.then(pauses.PARAGRAPH)

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 _MARK = "\ue000"
-_LONGEST_SECONDS = 10
+LONGEST_SECONDS = 10
 
 
 class Pause(NamedTuple):
@@ -57,6 +57,6 @@ def _stated_pause(written: str) -> Pause:
     length = _LENGTH.search(written)
     if length:
         seconds = float(length[1].replace(",", ".")) / (1000 if length[2] else 1)
-        return Pause(min(seconds, _LONGEST_SECONDS), True)
+        return Pause(min(seconds, LONGEST_SECONDS), True)
     strength = re.search("|".join(_STRENGTHS), written)
     return Pause(_STRENGTHS[strength[0] if strength else "medium"], True)

@@ -63,6 +63,11 @@ def test_pauses_grow_from_sentence_to_scene_and_stated_ones_are_exact():
     assert (len(with_pause) - len(without)) / 24_000 == pytest.approx(2 - pauses.SENTENCE.seconds)
 
 
+def test_a_long_silence_comes_in_parts():
+    found = pieces(f"{SENTENCES[0]}{'[pause:4s]' * 7}{SENTENCES[1]}")
+    assert [piece.pause.seconds for piece in found] == [8, 8, 8, 4, pauses.SENTENCE.seconds]
+
+
 def test_a_short_sentence_joins_the_next_and_a_long_opening_is_cut_at_a_comma():
     assert [piece.text for piece in pieces(f"Evet. {SENTENCES[1]} Peki.")] == [f"Evet. {SENTENCES[1]}", "Peki."]
     long = f"{SENTENCES[1][:-1]}, {SENTENCES[3].lower()}"
