@@ -87,19 +87,21 @@ def shell(monkeypatch, corpus, downloaded, brief_adapting):
         yield run
 
 
-def prepare(page, original, recordings):
+def prepare(page, original, fixture):
     if page in ("README", "kokoro", "styletts2", "corpus", "exports", "adapting", "training", "evaluating"):
         shutil.rmtree("runs")
     if page in ("README", "kokoro", "styletts2", "corpus", "exports", "adapting"):
         shutil.rmtree("data")
     if page in ("README", "kokoro", "styletts2", "adapting", "recordings", "evaluating"):
-        shutil.copytree(recordings(), "recordings")
+        shutil.copytree(fixture("recorded")[0], "recordings")
     if page in ("exports", "adapting"):
         plbert.build_map("tr", SAMPLE, workers=1)
         plbert.train(config="tiny", steps=2)
     if page == "evaluating":  # a probe needs more held-out text than the sample has
         build(many_sentences(400), out="data/tr", force=True)
         plbert.train(config="tiny", steps=2)
+    if page == "speaking":
+        shutil.copytree(fixture("kokoro_export") / "voices", "voices")
     if page == "languages":
         write("italiano.txt", "\n".join(f"Oggi il treno arriva con {n} minuti di ritardo." for n in range(30)))
     if page == "training":
@@ -112,7 +114,7 @@ def prepare(page, original, recordings):
 @pytest.mark.usefixtures("user_files", "wiki", "brief_probe")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
 def test_the_commands_work(page, shell, original, request):
-    prepare(page.stem, original, lambda: request.getfixturevalue("recorded")[0])
+    prepare(page.stem, original, request.getfixturevalue)
     for kind, text in blocks(page):
         if kind == "python":
             exec(text.replace('"small", steps=400', '"tiny", steps=4'), {})
