@@ -81,7 +81,7 @@ def test_korean_keeps_tense_consonants_and_makes_stops_nasal():
     ("text", "word", "phonemes"),
     [
         ("They will lead us.", 2, "lˈiːd"),
-        ("The ore has zinc, copper and lead in it.", 6, "lˈɛd"),
+        ("The pipes are made of lead.", 5, "lˈɛd"),
         ("We record a song.", 1, "kˈɔ"),
         ("It is a new record.", 4, "ɹˈɛ"),
     ],
