@@ -37,7 +37,8 @@ def as_integers(samples: np.ndarray) -> np.ndarray:
 def encoder(file: Any, name: str) -> Iterator[Callable[[np.ndarray], None]]:
     """Yields a function that takes samples. A file that can seek also gets the length of the audio."""
     kind = FORMATS[name]
-    with av.open(file, "w", kind.container, options={"flush_packets": "1", "page_duration": "100000"}) as container:
+    options = {"flush_packets": "1"} | ({"page_duration": "100000"} if kind.container == "ogg" else {})
+    with av.open(file, "w", kind.container, options=options) as container:
         stream: Any = container.add_stream(kind.codec, SAMPLE_RATE, layout="mono")
         stream.bit_rate = _BITS_A_SECOND
 
