@@ -77,7 +77,7 @@ def export(
     Returns what `plbert export --json` prints. The voice that the corpus was built for gives `to` and `tts_checkpoint`
     their defaults. `text_model` adds a text branch.
     `weights` is a checkpoint of a fine-tune from the export `run`, and `style` the style that goes with it.
-    `small` stores a voice for kokoro-onnx or sherpa-onnx in 8 bits, and not in 16.
+    `small` stores most of a voice for kokoro-onnx or sherpa-onnx in 8 bits, and not in 16.
     `recordings` adds all that a GPU fine-tune on them needs. `tts_list` and `val_list` are lists of one's own instead.
     """
     if recordings and (tts_list or val_list):

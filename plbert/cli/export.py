@@ -43,7 +43,7 @@ def command(
     ] = True,
     weights: Annotated[Path | None, Option(metavar="FILE", help="A checkpoint of a fine-tune from the export.")] = None,
     style: Annotated[str | None, Option(metavar="NAME|FILE", help="A style to ship with a Kokoro voice.")] = None,
-    small: Annotated[bool, Option(help="Store a runtime's voice in 8 bits, and not in 16.")] = True,
+    small: Annotated[bool, Option(help="Store most of a runtime's voice in 8 bits, and not in 16.")] = True,
     tts_config: Annotated[
         Path | None, Option(metavar="FILE", help="Write a finished copy of this fine-tuning config.")
     ] = None,

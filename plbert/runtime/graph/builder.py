@@ -63,7 +63,7 @@ class Graph:
         With 32, they are inputs of the graph, to be fed from `arrays`. onnxruntime then holds no second copy of them.
         """
         self.arrays: dict[str, np.ndarray] = {}
-        self._bits = bits
+        self.bits = bits
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
@@ -89,7 +89,7 @@ class Graph:
         array = np.asarray(given)
         array = array.astype(np.float32) if array.dtype == np.float64 else array
         name = f"constant.{len(self._constants) + len(self.arrays)}"
-        if self._bits == 32 and array.size >= _LEAST_LARGE:
+        if self.bits == 32 and array.size >= _LEAST_LARGE:
             self.arrays[name] = np.ascontiguousarray(array)
             return self.input(name, helper.np_dtype_to_tensor_dtype(array.dtype), array.shape)
         self._constants.append(numpy_helper.from_array(array, name))
@@ -97,9 +97,9 @@ class Graph:
 
     def stored(self, weights: np.ndarray, shared_axes: tuple[int, ...]) -> Any:
         """The weights as an array or a `Value`. In 8 bits, the numbers along `shared_axes` have one scale."""
-        if self._bits == 32 or weights.size < _LEAST_LARGE:
+        if self.bits == 32 or weights.size < _LEAST_LARGE:
             return weights
-        if self._bits == 16:
+        if self.bits == 16:
             return self.op("Cast", weights.astype(np.float16), to=TensorProto.FLOAT)
         scales = np.abs(weights).max(axis=shared_axes, keepdims=True).clip(min=1e-12) / 127
         return self.op("Cast", (weights / scales).round().astype(np.int8), to=TensorProto.FLOAT) * scales

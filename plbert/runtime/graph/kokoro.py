@@ -50,6 +50,7 @@ def kokoro_graph(network: Network, bits: int = 32) -> Graph:
     pitch, energy = (_curve(shared, prosodic, weights / "predictor", name) for name in ("F0", "N"))
     text = channels_first(_text_encoder(ids, weights / "text_encoder").op("Gather", tokens))
     features = _decoder(text, pitch, energy, acoustic, weights / "decoder")
+    graph.bits = max(bits, 16)  # in 8 bits, the generator alone moves a real voice's spectra by 1 dB
     samples = generator(features, pitch, acoustic, weights / "decoder.generator")
 
     graph.output(samples.op("Clip", -1.0, 1.0), "waveform", TensorProto.FLOAT, ["samples"])
