@@ -56,8 +56,8 @@ def test_fingerprints_ignore_layout_but_not_order():
 
 
 def test_a_newer_format_is_refused_by_name():
-    with pytest.raises(InputError, match=r"symbols\.json has format 3"):
-        SymbolTable.load(write("symbols.json", '{"format": 3, "symbols": ["$"]}'))
+    with pytest.raises(InputError, match=r"symbols\.json has format 99"):
+        SymbolTable.load(write("symbols.json", '{"format": 99, "symbols": ["$"]}'))
 
 
 @pytest.mark.parametrize(
