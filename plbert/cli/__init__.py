@@ -112,6 +112,8 @@ def _report(error: Exception, debug: bool, as_json: bool) -> int:
         message = (
             f"The disk is full ({full.strerror or full}). Nothing was replaced. Free some space, and run this again."
         )
+    elif isinstance(error, ModuleNotFoundError):
+        message = f"This needs the module {error.name}. For all of plbert's own, run `pip install .` in its checkout."
     elif isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     else:
