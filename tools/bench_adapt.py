@@ -117,11 +117,9 @@ class Judges:
     def real(self) -> list[np.ndarray]:
         return [read_audio(clip.audio) for clip in self.kept]
 
-    def spoken(
-        self, session: Session, style: np.ndarray, symbols: SymbolTable, texts: Sequence[str] = ()
-    ) -> list[np.ndarray]:
+    def spoken(self, session: Session, style: np.ndarray, symbols: SymbolTable) -> list[np.ndarray]:
         """As `say` speaks them."""
-        pieces = (pieces_to_speak(text, self.pipeline, symbols) for text in texts or [clip.text for clip in self.kept])
+        pieces = (pieces_to_speak(clip.text, self.pipeline, symbols) for clip in self.kept)
         return [np.concatenate([speak(session, piece, style, 1) for piece in row]) for row in pieces]
 
     def score(self, speech: Sequence[np.ndarray]) -> Scores:

@@ -46,8 +46,8 @@ class Trial:
     def hear(self, mix: Mix, sentences: Sequence[Sentence]) -> Mix:
         """Adds those of the sentences that the mix hasn't spoken yet."""
         new = sentences[len(mix.speech) :]
-        self.model.load_state_dict(mix.weights)
         if new:
+            self.model.load_state_dict(mix.weights)
             speech = spoken(self.model, new, mix.title)
             mix.errors = np.concatenate([mix.errors, self.listener.errors([sentence.text for sentence in new], speech)])
             mix.speech += speech
@@ -78,7 +78,9 @@ def choose_mix(
     if listener.trusts_timing:
         mixes.append(Mix("no new prosody", without_prosody, ("prosody",)))
         mixes.append(Mix("no new pronunciation", tuned | _part(styled, _TEXT_ENCODER), ("pronunciation",)))
-    mixes = [*map(trial.measure, mixes), *[whole] * listener.trusts_timing]
+    mixes = [trial.measure(mix) for mix in mixes]
+    if listener.trusts_timing:
+        mixes.append(whole)
     style_alone = trial.measure(Mix("the style alone", styled, ("prosody", "pronunciation", "sounds")))
     best_gain = max(stock.spectral_error - mix.spectral_error for mix in (*mixes, style_alone))
     if best_gain <= 0:

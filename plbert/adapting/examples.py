@@ -70,12 +70,13 @@ def make_example(
     """The example has no speaker, states or durations yet. It comes with the reason to skip it, if there is one."""
     phones = recordings.phones(clip)
     power = power_spectrum(torch.from_numpy(features.levelled(samples)))
-    channel = Channel.of(band_power(power))
+    bands = band_power(power)
+    channel = Channel.of(bands)
     times = np.arange(power.shape[1]) / SPECTRA_A_SECOND
     starts, ends = phones.word_times.T
     in_word = (times[:, None] >= starts - _ONSET_SECONDS) & (times[:, None] <= ends + _DECAY_SECONDS)
     is_speech = torch.from_numpy(in_word.any(axis=1))
-    interference = channel.interference(band_power(power))
+    interference = channel.interference(bands)
     voice = without_interference(power, interference) * is_speech
     tracked = recordings.features(clip).pitch
     pitch = tracked[np.minimum(times * features.FRAMES_A_SECOND, len(tracked) - 1).astype(int)]
@@ -106,7 +107,7 @@ def make_example(
         word_vectors=torch.zeros(0),
         durations=torch.zeros(0),
     )
-    return example, recording_fault(band_power(power), channel, is_speech)
+    return example, recording_fault(bands, channel, is_speech)
 
 
 def _continuous(pitch: np.ndarray, is_speech: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ import numpy as np
 
 SAMPLE_RATE = 24_000
 FFT, HOP = 20, 5
+BINS = FFT // 2 + 1
 UPSAMPLING = (10, 6)
 SAMPLES_A_FEATURE = math.prod(UPSAMPLING) * HOP
 SAMPLES_A_FRAME = 2 * SAMPLES_A_FEATURE  # durations are counted in frames
@@ -17,6 +18,6 @@ STYLE_SIZE = 256
 
 def fourier_kernels() -> np.ndarray:
     """Windowed cosines, then sines: [2 * bins, 1, FFT]."""
-    angles = 2 * math.pi / FFT * np.arange(FFT // 2 + 1)[:, None] * np.arange(FFT)
+    angles = 2 * math.pi / FFT * np.arange(BINS)[:, None] * np.arange(FFT)
     waves = np.concatenate([np.cos(angles), -np.sin(angles)]).round(12)
     return (waves * np.hanning(FFT + 1)[:-1])[:, None].astype(np.float32)

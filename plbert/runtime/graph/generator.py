@@ -17,6 +17,7 @@ from plbert.runtime.graph.layers import (
     transposed_conv,
 )
 from plbert.runtime.kokoro import (
+    BINS,
     DILATIONS,
     FFT,
     HOP,
@@ -31,7 +32,6 @@ from plbert.runtime.kokoro import (
 )
 from plbert.runtime.weights import Weights
 
-_BINS = FFT // 2 + 1
 _NOISE_SAMPLES = 65_521  # the noise repeats after these, so the same input always gives the same samples
 
 
@@ -49,7 +49,7 @@ def generator(x: Value, pitch: Value, style: Value, weights: Weights) -> Value:
         blocks = [_snake_block(x, moments, style, weights / "resblocks" / (first + i)) for i in range(len(KERNELS))]
         x = channels_first(x.graph.op("Sum", *blocks) / float(len(blocks)))
     x = conv(leaky(x, 0.01), weights / "conv_post")
-    return _samples(x.part(1, 0, _BINS).op("Exp"), x.part(1, _BINS).op("Sin"))
+    return _samples(x.part(1, 0, BINS).op("Exp"), x.part(1, BINS).op("Sin"))
 
 
 def _snake_block(x: Value, moments: tuple[Value, Value], style: Value, weights: Weights) -> Value:
@@ -129,7 +129,7 @@ def _spectrum(samples: Value) -> Value:
     """Magnitudes, then phases."""
     padded = samples.op("Pad", [0, 0, FFT // 2, 0, 0, FFT // 2], mode="reflect")
     parts = padded.op("Conv", fourier_kernels(), strides=[HOP])
-    real, imaginary = parts.part(1, 0, _BINS), parts.part(1, _BINS)
+    real, imaginary = parts.part(1, 0, BINS), parts.part(1, BINS)
     imaginary = imaginary.op("Equal", 0.0).op("Where", 1e-20, imaginary)  # a negative real number has the phase +π
     half_turn = real.op("Less", 0.0).op("Where", imaginary.op("Sign") * math.pi, 0.0)
     magnitude = (real * real + imaginary * imaginary).op("Sqrt")
@@ -138,7 +138,7 @@ def _spectrum(samples: Value) -> Value:
 
 def _samples(magnitude: Value, phase: Value) -> Value:
     """The inverse transform, by overlap and add."""
-    magnitude = magnitude * (np.array([1.0, *[2.0] * (_BINS - 2), 1.0])[:, None] / FFT)
+    magnitude = magnitude * (np.array([1.0, *[2.0] * (BINS - 2), 1.0])[:, None] / FFT)
     parts = (magnitude * phase.op("Cos")).op("Concat", magnitude * phase.op("Sin"), axis=1)
     layout = {"strides": [HOP], "pads": [FFT // 2] * 2}
     summed = parts.op("ConvTranspose", fourier_kernels(), **layout)

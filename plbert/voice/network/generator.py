@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from plbert.runtime.kokoro import (
+    BINS,
     DILATIONS,
     FFT,
     HOP,
@@ -26,7 +27,6 @@ from plbert.runtime.kokoro import (
 from plbert.voice.network.fast_conv import FastConv1d
 from plbert.voice.network.layers import AdaptiveInstanceNorm, same_length_conv
 
-_BINS = FFT // 2 + 1
 _HARMONICS = 9
 
 
@@ -75,7 +75,7 @@ class Generator(nn.Module):
         half, quarter = width // 2, width // 4
         self.m_source = HarmonicSource()
         self.noise_convs = nn.ModuleList(
-            [nn.Conv1d(2 * _BINS, half, 2 * second, second, second // 2), nn.Conv1d(2 * _BINS, quarter, 1)]
+            [nn.Conv1d(2 * BINS, half, 2 * second, second, second // 2), nn.Conv1d(2 * BINS, quarter, 1)]
         )
         self.noise_res = nn.ModuleList([SnakeBlock(half, 7, style_size), SnakeBlock(quarter, 11, style_size)])
         self.ups = nn.ModuleList(
@@ -87,7 +87,7 @@ class Generator(nn.Module):
         self.resblocks = nn.ModuleList(
             SnakeBlock(channels, kernel, style_size) for channels in (half, quarter) for kernel in KERNELS
         )
-        self.conv_post = same_length_conv(quarter, 2 * _BINS, 7)
+        self.conv_post = same_length_conv(quarter, 2 * BINS, 7)
         self.register_buffer("fourier", torch.from_numpy(fourier_kernels()), persistent=False)
 
     def forward(self, x: Tensor, pitch: Tensor, style: Tensor) -> Tensor:
@@ -112,7 +112,7 @@ class Generator(nn.Module):
 
     def _samples(self, magnitude: Tensor, phase: Tensor) -> Tensor:
         """The inverse transform, by overlap and add."""
-        mirrored = torch.tensor([1.0, *[2.0] * (_BINS - 2), 1.0], device=magnitude.device)[:, None] / FFT
+        mirrored = torch.tensor([1.0, *[2.0] * (BINS - 2), 1.0], device=magnitude.device)[:, None] / FFT
         parts = torch.cat([magnitude * mirrored * phase.cos(), magnitude * mirrored * phase.sin()], dim=1)
         summed = F.conv_transpose1d(parts, self.fourier, stride=HOP, padding=FFT // 2)
         window = self.fourier[:1]
