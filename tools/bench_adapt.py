@@ -17,7 +17,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -64,34 +64,43 @@ FORMS = {
 }
 
 
-def given_recordings(clips: Sequence[Clip], minutes: float, work: Path) -> tuple[Path, float]:
-    """A folder with the first minutes of the clips, and their seconds."""
-    folder, seconds = work / f"{minutes:g}-minutes", 0.0
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
+def kokoros_pipeline(language: str) -> Pipeline:
+    return Pipeline(TextSpec.create(language, best_g2p(language)).spelled_for(kokoro_table()))
+
+
+def first_minutes(clips: Sequence[Clip], minutes: float) -> Iterator[tuple[Clip, np.ndarray]]:
+    seconds = 0.0
     for clip in clips:
         if seconds < 60 * minutes:
-            (folder / clip.audio.name).symlink_to(clip.audio.resolve())
-            (folder / f"{clip.audio.stem}.txt").write_text(clip.text, encoding="utf-8")
-            seconds += len(read_audio(clip.audio)) / SAMPLE_RATE
-    return folder, seconds
+            samples = read_audio(clip.audio)
+            seconds += len(samples) / SAMPLE_RATE
+            yield clip, samples
+
+
+def given_recordings(clips: Sequence[Clip], minutes: float, work: Path) -> Path:
+    """A folder with the first minutes of the clips."""
+    folder = work / f"{minutes:g}-minutes"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for clip, _ in first_minutes(clips, minutes):
+        (folder / clip.audio.name).symlink_to(clip.audio.resolve())
+        (folder / f"{clip.audio.stem}.txt").write_text(clip.text, encoding="utf-8")
+    return folder
+
+
+def long_mp3(clips: Sequence[Clip], minutes: float, work: Path) -> Path:
+    """The same speech as one file with no text. Each clip is followed by a pause of up to a second and a half."""
+    file, random = work / f"{work.name}-{minutes:g}-minutes.mp3", np.random.default_rng(0)
+    with soundfile.SoundFile(file, "w", SAMPLE_RATE, 1) as mp3:
+        for _, samples in first_minutes(clips, minutes):
+            mp3.write(np.pad(samples, (0, round(1.5 * random.random() ** 2 * SAMPLE_RATE))))
+    return file
 
 
 def adapt(given: Path, out: Path, language: str, flags: Sequence[str]) -> None:
     started = time.perf_counter()
-    command = [
-        sys.executable,
-        "-m",
-        "plbert",
-        "adapt",
-        str(given),
-        "--out",
-        str(out),
-        "--lang",
-        language,
-        "--json",
-        *flags,
-    ]
+    options = ["--out", str(out), "--lang", language, "--json", *flags]
+    command = [sys.executable, "-m", "plbert", "adapt", str(given), *options]
     with out.with_suffix(".json").open("wb") as result:
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=result).pid, 0)
     if status:
@@ -189,7 +198,7 @@ def measure(language: str, recordings: Path, options: argparse.Namespace, flags:
     clips = find_clips(Source(recordings), Skipped())
     count, work = min(options.sentences, len(clips) // 4), options.work / recordings.stem
     work.mkdir(parents=True, exist_ok=True)
-    pipeline = Pipeline(TextSpec.create(language, best_g2p(language)).spelled_for(kokoro_table()))
+    pipeline = kokoros_pipeline(language)
     judges = Judges(pipeline, clips[-count:][: options.scored], clips[:-count])
 
     def stock_speech() -> list[np.ndarray]:
@@ -205,7 +214,8 @@ def measure(language: str, recordings: Path, options: argparse.Namespace, flags:
     stock = judges.remembered(work / "stock.npz", stock_speech)
     out = work / options.name
     if not out.exists():
-        adapt(options.given or given_recordings(clips[:-count], options.audio_minutes, work)[0], out, language, flags)
+        give = long_mp3 if options.long_mp3 else given_recordings
+        adapt(give(clips[:-count], options.audio_minutes, work), out, language, flags)
     print_rows(recordings.stem, real, stock, judges.remembered(out.with_suffix(".npz"), adapted_speech))
     if options.replies:
         print_short_replies(recordings.stem, judges, out)
@@ -215,7 +225,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("speakers", nargs="+", metavar="LANGUAGE=RECORDINGS")
     parser.add_argument("--audio-minutes", type=float, default=30)
-    parser.add_argument("--given", type=Path, help="Adapt to this instead, such as the same speech as one long file.")
+    parser.add_argument("--long-mp3", action="store_true", help="Give the speech as one long file with no text.")
     parser.add_argument("--sentences", type=int, default=100, help="At most a quarter of the clips are kept back.")
     parser.add_argument("--scored", type=int, help="Score only this many of the kept sentences.")
     parser.add_argument("--stock-styles", type=Path, help="A folder of Kokoro's styles, for its own languages.")

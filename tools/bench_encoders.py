@@ -109,7 +109,7 @@ def main() -> None:
     listed, work = find_clips(Source(options.recordings), Skipped()), options.work / options.recordings.stem
     pipeline = Pipeline.restore(ours.text_spec(None))
     judges = Judges(pipeline, listed[-options.sentences :][: options.scored], listed[: -options.sentences])
-    recordings = prepare_recordings(Source(given_recordings(judges.others, 30, work)[0]), pipeline)
+    recordings = prepare_recordings(Source(given_recordings(judges.others, 30, work)), pipeline)
     stock, adapted = open_voice("kokoro"), open_voice(work / "adapted")
     sounds = {name: adapted.checkpoint.parts[name] for name in ("text_encoder", "decoder")}
     style = np.hstack(

@@ -1,13 +1,14 @@
 """How rightly each language is pronounced, against public lexicons and labelled speech.
 
-    python tools/bench_pronunciation.py WIKIPRON [--festvox DIR] [--arabic FILE] [--lang uk] [--misses] [--write]
+    python tools/bench_pronunciation.py WIKIPRON [--festvox DIR] [--ukrainian FILE] [--arabic FILE] [--misses]
 
 WIKIPRON holds the files of data/scrape/tsv in CUNY-CL/wikipron. Half of each lexicon's words, by a hash, are there to
-find faults, which --misses prints. Only the other half is reported. --festvox is Debian's festvox-ru voice, and
---arabic a JSON Lines file of running text.
+find faults, which --misses prints. Only the other half is reported. --festvox is Debian's festvox-ru voice,
+--ukrainian the CSV file of the Ukrainian Lexical Stress Benchmark, and --arabic a JSON Lines file of running text.
 """
 
 import argparse
+import csv
 import json
 import multiprocessing
 import re
@@ -73,17 +74,6 @@ def stressed_vowel(phonemes: str) -> int | None:
     return len(re.findall(f"[{VOWELS}]", before)) if mark else None
 
 
-def ukrainian_stress(ours: dict[str, str], lexicon: Lexicon) -> float:
-    """WikiPron marks no stress, but four of its vowels occur only under it."""
-    right = []
-    for word, sounds in ours.items():
-        vowels = [phone for phone in lexicon[word][0].split() if phone in set("aɛɪuɐeʊiɔo")]
-        stressed = [index for index, vowel in enumerate(vowels) if vowel in "aɛɪu"]
-        if len(stressed) == 1 and len(vowels) > 1 and len(lexicon[word]) == 1:
-            right.append(stressed_vowel(sounds) == stressed[0])
-    return sum(right) / len(right)
-
-
 def merged_pairs(sounds: dict[str, str], spelling: Spelling) -> Counter[str]:
     """For each near sound, the pairs of words that the G2P tells apart and that it makes alike."""
     merged: Counter[str] = Counter()
@@ -106,8 +96,6 @@ def measure(voice: str, file: Path, misses: bool) -> dict[str, object]:
     ]
     words, phones = agreement(pairs)
     figures: dict[str, object] = {"lexicon_words": round(words, 3), "lexicon_phones": round(phones, 3)}
-    if voice == "uk":
-        figures["stress"] = {pipeline.spec.rules.accentor: round(ukrainian_stress(ours, lexicon), 3)}
     if misses:
         print(
             "\n".join(
@@ -151,6 +139,28 @@ def russian(folder: Path) -> float:
     return round(sum(right) / len(right), 3)
 
 
+def ukrainian(file: Path, misses: bool) -> float:
+    """A + follows each stressed vowel. The sentences that were written to hold homographs are left out."""
+    pipeline, right, wrong = Pipeline(TextSpec.create("uk")), 0, Counter[str]()
+    with file.open(encoding="utf-8") as lines:
+        texts = [row["StressedSentence"] for row in csv.DictReader(lines) if row["Source"] != "custom"]
+    for text in texts[0 if misses else 1 :: 2]:
+        marked = {word.replace("+", ""): word for word in re.findall(r"[\w+'’-]+", text.lower())}
+        with suppress(InputError):
+            spoken = pipeline.line(text.replace("+", ""))
+            for word, start, end in zip(spoken.words, spoken.starts, spoken.ends, strict=True):
+                labels = re.findall(r"[аеєиіїоуюя](\+?)", marked.get(word.lower(), ""))
+                if len(labels) > 1 and "+" in labels and "-" not in word:
+                    vowel = stressed_vowel(spoken.phonemes[start:end])
+                    if vowel in [place for place, label in enumerate(labels) if label]:
+                        right += 1
+                    else:
+                        wrong[marked[word.lower()]] += 1
+    count = right + wrong.total()
+    print(f"uk: stress {right / count:.1%} of {count:,} words", wrong.most_common(80) if misses else "")
+    return round(right / count, 3)
+
+
 def arabic(file: Path) -> None:
     """No Arabic word begins with two different consonants, or has four in a row."""
     pipeline, impossible = Pipeline(TextSpec.create("ar")), []
@@ -168,6 +178,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("wikipron", type=Path)
     parser.add_argument("--festvox", type=Path)
+    parser.add_argument("--ukrainian", type=Path)
     parser.add_argument("--arabic", type=Path)
     parser.add_argument("--lang", action="append", help="only this language")
     parser.add_argument("--misses", action="store_true", help="print what differs in the half that is not reported")
@@ -183,6 +194,9 @@ def main() -> None:
                     print(f"{voice:10} failed: {error!r}")
     if options.festvox:
         results.setdefault("ru", {})["stress"] = {"silero-stress": russian(options.festvox)}
+    if options.ukrainian:
+        stress = ukrainian(options.ukrainian, options.misses)
+        results.setdefault("uk", {})["stress"] = {"ukrainian-word-stress": stress}
     if options.arabic:
         arabic(options.arabic)
     if options.write and not options.misses:

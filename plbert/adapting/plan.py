@@ -12,9 +12,9 @@ from plbert.core.console import duration, tell
 from plbert.core.records import Record
 
 PLAN = "plan.json"
-DEFAULT_STEPS = {"prosody": 200, "sounds": 400}
+DEFAULT_STEPS = {"prosody": 160, "sounds": 240}
 USUAL_AUDIO_SECONDS = 1800
-_USUAL_MINUTES, _LEAST_AUDIO_SECONDS, _MOST_AUDIO_SECONDS = 17, 300, 7200
+_USUAL_MINUTES, _LEAST_AUDIO_SECONDS, _MOST_AUDIO_SECONDS = 12, 300, 7200
 _LEAST_SCALE = 0.25  # of the default steps
 _OPTIMISER_COST = 1.1  # a whole step, against its forward and backward passes
 

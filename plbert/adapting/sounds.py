@@ -19,7 +19,7 @@ from plbert.adapting.stage import Stage
 from plbert.voice.network.synthesiser import token_of_frame
 
 _STYLE_RATE, _TEXT_RATE, _DECODER_RATE = 1e-2, 2e-4, 5e-5
-_KEPT_SHARE = 0.4  # of the decoder's change
+_KEPT_OF_THE_DECODER, _KEPT_OF_THE_TEXT_ENCODER = 0.4, 0.5  # shares of their change
 CROPS, CROP_FRAMES = 2, 32
 _EDGE = 3  # half frames at each end of a crop, which the join disturbs
 _SLACK, _SLACK_WINDOW = 2, 7  # half frames by which the timing may be off, and over which that is judged
@@ -49,8 +49,9 @@ class SoundsStage(Stage):
         ]
 
     def finish(self) -> None:
-        """With no discriminator, a tuned decoder sounds rough. Part of its change is clean, and as alike."""
-        self.keep(_KEPT_SHARE, self._decoder)
+        """A tuned decoder sounds rough, and a tuned text encoder slurs. With part of the change, it is as alike."""
+        self.keep(_KEPT_OF_THE_DECODER, self._decoder)
+        self.keep(_KEPT_OF_THE_TEXT_ENCODER, self.model.synthesiser.text_encoder.parameters())
 
     def loss(self, random: np.random.Generator) -> Tensor:
         speaker = self.examples[int(random.integers(len(self.examples)))].speaker
