@@ -89,6 +89,7 @@ def prepare_clips(
         raise InputError(
             f"Only {duration(seconds)} of the speech can be learned from. A voice needs 2 minutes, and does better "
             "with 10 or more, in clips of a sentence each, recorded close to the microphone in a quiet room."
+            f"{skipped.main_cause}"
         )
 
     def of_speakers(clips: Sequence[Recording]) -> list[Example]:

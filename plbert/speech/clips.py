@@ -33,6 +33,14 @@ class Skipped:
     def add(self, reason: str, name: object) -> None:
         self.names.setdefault(reason, []).append(str(name))
 
+    @property
+    def main_cause(self) -> str:
+        """A line to end an error with. It is empty if nothing was skipped."""
+        if not self.names:
+            return ""
+        reason, names = max(self.names.items(), key=lambda item: len(item[1]))
+        return f"\n{len(names):,} recording(s) were skipped, because {reason}."
+
     def report(self) -> None:
         for reason, names in self.names.items():
             warn(f"skipped {len(names):,} recording(s), because {reason}: {some_of(names)}")

@@ -128,6 +128,7 @@ class _Preparation:
             raise InputError(
                 f"There is {duration(sum(seconds.values()))} of usable speech, and the aligner learns the sounds from "
                 f"the recordings themselves. It needs {LEAST_SECONDS // 60} minutes, and does well from 10."
+                f"{self._skipped.main_cause}"
             )
         shuffled = sorted(jobs, key=lambda job: shuffling_key(job.clip.name))
         elapsed = np.cumsum([seconds[job.audio_fingerprint] for job in shuffled])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -61,8 +62,11 @@ def read_rows(file: Path) -> list[Row]:
                 start, end = (float(cell[name].replace(",", ".")) for name in ("start", "end"))
             except ValueError:
                 start = end = 0
-            if not 0 <= start < end or any(cells[len(header) :]):
-                raise InputError(f"{file}, line {line}: expected the header's cells, and a start before the end.")
+            if any(cells[len(header) :]):
+                raise InputError(f"{file}, line {line}: it has more cells than the header.")
+            if not 0 <= start < end < math.inf:
+                times = f"{cell['start']!r} and {cell['end']!r}"
+                raise InputError(f"{file}, line {line}: {times} are not a start and a later end, in plain seconds.")
             speaker, skipped = ("" if cell[name].startswith(FOUND) else cell[name] for name in ("speaker", "skipped"))
             rows.append(
                 Row(located(file.parent / cell["file"]), (start, end), speaker, " ".join(cell["text"].split()), skipped)

@@ -44,6 +44,8 @@ def open_recordings(
     rows = read_rows(file)
     if rows:
         tell(f"Using the clips that {file} lists. Delete it to cut the audio again.")
+    for audio in sorted({row.audio for row in rows} - speakers.keys()):
+        skipped.add(f"{file} lists it, but it is not among the recordings", audio)
     for audio in sorted(speakers.keys() - {row.audio for row in rows}):
         try:
             rows += [Row(audio, span, speakers[audio], skipped=_PENDING) for span in windows_of(audio)]

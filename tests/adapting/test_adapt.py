@@ -185,7 +185,7 @@ def test_noisy_clipped_or_accompanied_audio_and_a_taken_folder_are_refused(clips
         soundfile.write(
             file, ((samples + noise) / 2, samples.clip(-level, level), (samples + notes) / 2)[number // 10], rate
         )
-    with pytest.raises(InputError, match="A voice needs 2 minutes"):
+    with pytest.raises(InputError, match=r"(?s)A voice needs 2 minutes.*were skipped, because .* noise or music"):
         plbert.adapt(clips)
     warned = capsys.readouterr().err
     assert re.search(r"skipped 10 .* it is clipped", warned) and re.search(

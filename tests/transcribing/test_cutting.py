@@ -67,9 +67,11 @@ def test_a_corrected_list_is_used_and_gains_the_reasons(talk):
     with pytest.raises(InputError, match="plbert needs the text of each sentence"):
         plbert.align("talk.flac", "none", "tr")
     talk[3], talk[5] = replace(talk[3], text=f"- {talk[20].text}"), replace(talk[5], skipped="a cough")
+    talk.append(replace(talk[0], audio=Path("tolk.flac").resolve()))
     write_rows(Path("talk.clips.tsv"), talk)
     result = plbert.align("talk.flac", "out", "tr")
-    assert result["aligned"] == 39 and result["speakers"] == ["talk"] and list(result["skipped"]) == ["a cough"]
+    assert result["aligned"] == 39 and result["speakers"] == ["talk"]
+    assert set(result["skipped"]) == {"a cough", "talk.clips.tsv lists it, but it is not among the recordings"}
     lines = Path("talk.clips.tsv").read_text("utf-8").splitlines()
     assert lines[4].endswith("plbert: its text doesn't fit its audio") and "\t - " in lines[4]
     write("talk.clips.tsv", "\r\n".join(lines), "utf-16")  # as a spreadsheet saves it
@@ -77,3 +79,15 @@ def test_a_corrected_list_is_used_and_gains_the_reasons(talk):
         (row.text, row.skipped) for row in talk
     ]
     assert list_file(Source(write("elsewhere/talk.mp3", ""))) != Path("talk.clips.tsv")
+
+
+@pytest.mark.parametrize("end", ["1,012.5", "inf", "", "0:05", "1"])
+def test_a_time_that_is_in_doubt_is_named(end):
+    listed = write("talk.clips.tsv", f"file\tstart\tend\tspeaker\ttext\tskipped\ntalk.mp3\t2\t{end}\t\tSu.\t\n")
+    with pytest.raises(InputError, match=f"line 2: '2' and '{end}'"):
+        read_rows(listed)
+
+
+def test_a_link_to_recordings_keeps_its_own_name():
+    Path("ayse.mp3").symlink_to(write("store/3f9a.bin", ""))
+    assert Source(Path("ayse.mp3")).stem == "ayse"
