@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from plbert.api.verify import verify
     from plbert.api.write_report import write_report
 
-__version__ = "0.5.0.dev0"
+__version__ = "0.5.0"
 __all__ = [
     "adapt",
     "align",

@@ -20,6 +20,7 @@ from joblib import parallel_config
 
 import plbert
 from plbert.adapting.preparing import prepare_clips
+from plbert.adapting.start import with_new_sounds
 from plbert.core.errors import InputError
 from plbert.speech.audio import SAMPLE_RATE, read_audio
 from plbert.speech.clips import Clip, Skipped
@@ -83,7 +84,8 @@ def answer_of_the_checks(folder: Path, language: str) -> str:
     try:
         recordings = prepare_recordings(Source(folder), pipeline)
         skipped = Skipped(dict(recordings.index.skipped))
-        prepare_clips(recordings, open_encoder("kokoro"), pipeline, np.inf, skipped)
+        encoder = with_new_sounds(open_encoder("kokoro"), [clip.phonemes for clip in recordings.training])
+        prepare_clips(recordings, encoder, pipeline, np.inf, skipped)
     except InputError as error:
         return f"refused: {error}"
     return "; ".join(f"{len(names)} skipped: {reason}" for reason, names in skipped.names.items()) or "all taken"

@@ -38,7 +38,7 @@ class Source:
     @property
     def name(self) -> str:
         """That of the folder or the list. A list that is called "metadata" goes by its folder."""
-        path = Path(os.path.abspath(self.path))  # a link keeps its own name
+        path = Path(os.path.normpath(self.path.absolute()))  # a link keeps its own name
         return path.parent.name if path.is_file() and path.stem.lower() == "metadata" else path.name
 
     @property

@@ -20,8 +20,15 @@ from tests.voices import save_bert, save_kokoro, save_recordings
 SHAPE = {"model": {"hidden": 8, "heads": 2, "ffn": 8, "layers": 3, "embedding": 8}, "hardware.precision": "fp32"}
 STEPS, STOP = 6, 3
 MORE = {
-    "en": ["**Mail** sam@example.org, or call 555-0182.", "SHOW US A $9 TOLL.", "[Nara](/nˈɑɹə/) won 4-2."],
-    "de": ["Drei neue Häuser."],
+    "en": [
+        "**Mail** sam@example.org, or call 555-0182.",
+        "SHOW US A $9 TOLL.",
+        "[Nara](/nˈɑɹə/) won 4-2.",
+        "They record a record, and <emphasis>close</emphasis> the door in <10 ms.",
+    ],
+    "es": ["Tiene 1 libro de 500 páginas."],
+    "ko": ["국물 3개."],
+    "de": ["Drei neue Häuser.", "Noch 1 Minute, ggf. 2."],
     "ru": ["Он уже нашел ее з+амок."],
     "tr": ["Sayımız 12. Sonra www.example.org'a 1/2'sini yazdık."],
 }
@@ -55,7 +62,7 @@ def speech_of(folder):
     samples, _ = voice.session(
         plbert.phonemize(SENTENCES[0], run=folder)[0].ids, next(iter(voice.folder.styles.values()))
     )
-    return [len(samples), samples.std()]
+    return [len(samples), float(samples.std())]
 
 
 @patch("plbert.adapting.plan.DEFAULT_STEPS", {"prosody": 12, "sounds": 8})
@@ -113,8 +120,7 @@ def main():
     for record in Path().glob("runs/*/run.json"):
         edit_json(record, lambda content: [corpus["places"].pop() for corpus in content["corpora"]])
     scratch = ("*.txt", "pipeline.json", "alignments", "bert", "whole", "clips", "stock", "exports/*.report.html")
-    for_the_runtime = ("shipped/model.onnx", "shipped/voices.npz")  # they are large
-    for pattern in (*scratch, *for_the_runtime, "*/*/used_by.json", "runs/*/report.html", "**/.lock", "**/lock"):
+    for pattern in (*scratch, "*/*/used_by.json", "runs/*/report.html", "**/.lock", "**/lock"):
         for path in list(Path().glob(pattern)):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 

@@ -94,6 +94,13 @@ def test_an_adapted_voice_speaks_as_it_did_and_its_shipped_form_gets_the_same_id
     assert plbert.phonemize(SENTENCES[0], run="shipped")[0].ids == expected["shipped"]
 
 
+@pytest.mark.parametrize(
+    "expected", [path for path in RELEASES if (path / "shipped/model.onnx").exists()], indirect=True
+)
+def test_a_shipped_voice_speaks_as_it_did(expected):
+    assert speech_of("shipped") == pytest.approx(expected["speech"], rel=0.04)
+
+
 def test_an_export_is_verified_and_replaced(expected):
     assert plbert.verify("exports/styletts2")["ok"]
     assert plbert.export("runs/mixed", out="exports/styletts2")["step"] == STOP
