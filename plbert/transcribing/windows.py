@@ -7,7 +7,7 @@ import numpy as np
 from plbert.speech.audio import SAMPLE_RATE, Span, read_blocks
 from plbert.speech.features import FRAMES_A_SECOND
 
-_SHORTEST, _LONGEST = 15 * FRAMES_A_SECOND, 29 * FRAMES_A_SECOND
+_SHORTEST, _LONGEST = 21 * FRAMES_A_SECOND, 29 * FRAMES_A_SECOND
 _PAUSE_FRAMES = (10, 30, 60)  # the quietest place is quiet over each of these
 _SILENT_DECIBELS, _MARGIN = 45, 30
 
