@@ -1,6 +1,6 @@
 """Benchmarks run to their end on a small input. No figure that depends on the machine is checked.
 
-bench_adapt, bench_encoders, bench_harm and bench_ship need a trained voice and its judges, and are not run here.
+Those that need the trained Kokoro and the judges of judges.py are not run here.
 """
 
 import importlib
