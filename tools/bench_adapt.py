@@ -68,6 +68,12 @@ def kokoros_pipeline(language: str) -> Pipeline:
     return Pipeline(TextSpec.create(language, best_g2p(language)).spelled_for(kokoro_table()))
 
 
+def as_say_speaks(
+    text: str, pipeline: Pipeline, symbols: SymbolTable, session: Session, style: np.ndarray
+) -> np.ndarray:
+    return np.concatenate([speak(session, piece, style, 1) for piece in pieces_to_speak(text, pipeline, symbols)])
+
+
 def first_minutes(clips: Sequence[Clip], minutes: float) -> Iterator[tuple[Clip, np.ndarray]]:
     seconds = 0.0
     for clip in clips:
@@ -127,9 +133,7 @@ class Judges:
         return [read_audio(clip.audio) for clip in self.kept]
 
     def spoken(self, session: Session, style: np.ndarray, symbols: SymbolTable) -> list[np.ndarray]:
-        """As `say` speaks them."""
-        pieces = (pieces_to_speak(clip.text, self.pipeline, symbols) for clip in self.kept)
-        return [np.concatenate([speak(session, piece, style, 1) for piece in row]) for row in pieces]
+        return [as_say_speaks(clip.text, self.pipeline, symbols, session, style) for clip in self.kept]
 
     def score(self, speech: Sequence[np.ndarray]) -> Scores:
         reference = [read_audio(clip.audio) for clip in self.others[:_REFERENCE_CLIPS]]

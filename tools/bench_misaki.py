@@ -12,13 +12,11 @@ import re
 from pathlib import Path
 
 import numpy as np
-from bench_adapt import kokoros_pipeline, paired_interval
+from bench_adapt import as_say_speaks, kokoros_pipeline, paired_interval
 from judges import JUDGING_WHISPER, for_judges, predicted_quality
 
 from plbert.runtime.session import Session
-from plbert.runtime.speech import speak
 from plbert.runtime.styles import BUILT_IN, read_style
-from plbert.text.passages import pieces_to_speak
 from plbert.text.pipeline import Pipeline
 from plbert.text.spelling import kokoro_table
 from plbert.transcribing.listening import listen
@@ -55,8 +53,7 @@ def main() -> None:
     session, style = Session.of(network_of(open_voice("kokoro"))), read_style(options.style)
     whisper, scores = Whisper("en", JUDGING_WHISPER), []
     for pipeline in (ours, theirs):
-        rows = (pieces_to_speak(sentence, pipeline, kokoro_table()) for sentence in sentences)
-        speech = [np.concatenate([speak(session, piece, style, 1) for piece in row]) for row in rows]
+        speech = [as_say_speaks(sentence, pipeline, kokoro_table(), session, style) for sentence in sentences]
         quality = np.column_stack([predicted_quality(list(map(for_judges, speech))), np.ones(len(speech))])
         scores.append((listen(whisper, sentences, speech, ours.normalize), quality))
     for name, form, *both in zip(("letters wrong", "quality"), ("{:.1%}", "{:.2f}"), *scores, strict=True):

@@ -88,9 +88,7 @@ def choose_mix(
             "On held-out clips, adapting came no closer to the speaker than the voice that it started from. No voice "
             "was written. If that voice is not this speaker's already, give more recordings or more --minutes."
         )
-    alike = [
-        mix for mix in mixes if stock.spectral_error - mix.spectral_error > max(0, _LEAST_SHARE_OF_GAIN * best_gain)
-    ]
+    alike = [mix for mix in mixes if stock.spectral_error - mix.spectral_error > _LEAST_SHARE_OF_GAIN * best_gain]
 
     trial.hear(stock, clips.all_sentences)
     for candidates in (alike, [style_alone] if style_alone.spectral_error < stock.spectral_error else []):
